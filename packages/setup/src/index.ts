@@ -1,0 +1,8 @@
+/**
+ * The one table of what Paddock needs from its host, shared by `paddock up`, `paddock doctor` and the tests.
+ * Set-up uses what is installed and fetches the rest into its own cache. It never calls sudo: what it cannot
+ * install, it names with the exact command.
+ */
+export { cacheDir } from "./cache.ts";
+export { type Finding, inspectHost, type Programs, requirePrerequisites } from "./inspect.ts";
+export type { Need } from "./prerequisites.ts";

@@ -1,0 +1,138 @@
+import { closeSync, existsSync, globSync, openSync, realpathSync } from "node:fs";
+import { dirname } from "node:path";
+import {
+  accounts,
+  findProgram,
+  isRoot,
+  pathFolders,
+  readIfPresent,
+  runProgram,
+  systemFolders,
+  withoutRoot,
+} from "@paddock/host";
+
+/** A private Postgres, a private Redis, or the sandbox driver. */
+export type Need = "database" | "queue" | "sandbox";
+
+export interface ProgramPrerequisite {
+  name: string;
+  need: Need;
+  /** All must be found; the first stands for the prerequisite. */
+  programs: string[];
+  /** The folders to search, besides the cache. */
+  folders: () => string[];
+  debian: string;
+  /** Absent where guests run the program too: they see only the system's folders. */
+  conda?: string;
+  accepts?: (version: number) => boolean;
+}
+
+export interface KernelPrerequisite {
+  name: string;
+  need: Need;
+  /** Resolves to what is wrong and how to mend it, or to nothing. */
+  check: () => Promise<{ problem: string; remedy: string } | undefined>;
+}
+
+const postgresFolders = () => {
+  const linked = findProgram("postgres");
+  const packaged = globSync(["/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin"]).sort().reverse();
+  return [...(linked ? [dirname(realpathSync(linked))] : []), ...packaged];
+};
+
+const systemProgram = (name: string, debian: string, programs = [name]): ProgramPrerequisite => ({
+  name,
+  need: "sandbox",
+  programs,
+  folders: () => systemFolders,
+  debian,
+});
+
+/** A data directory belongs to one major version of PostgreSQL, so an existing one decides which is wanted. */
+export const programPrerequisites = (postgresMajor?: number): ProgramPrerequisite[] => [
+  {
+    name: postgresMajor ? `PostgreSQL ${postgresMajor}` : "PostgreSQL 15 or later",
+    need: "database",
+    programs: ["postgres", "initdb"],
+    folders: postgresFolders,
+    debian: postgresMajor ? `postgresql-${postgresMajor}` : "postgresql",
+    conda: `postgresql=${postgresMajor ?? 18}`,
+    accepts: (version) => (postgresMajor ? Math.floor(version) === postgresMajor : version >= 15),
+  },
+  {
+    name: "Redis 6.2 or later",
+    need: "queue",
+    programs: ["redis-server"],
+    folders: pathFolders,
+    debian: "redis-server",
+    conda: "redis-server",
+    accepts: (version) => version >= 6.2,
+  },
+  {
+    name: "bubblewrap",
+    need: "sandbox",
+    programs: ["bwrap"],
+    folders: pathFolders,
+    debian: "bubblewrap",
+    conda: "bubblewrap",
+  },
+  {
+    name: "gocryptfs",
+    need: "sandbox",
+    programs: ["gocryptfs"],
+    folders: pathFolders,
+    debian: "gocryptfs",
+    conda: "gocryptfs",
+  },
+  systemProgram("util-linux", "util-linux", ["unshare", "nsenter", "setpriv", "flock", "prlimit", "choom"]),
+  systemProgram("mount", "mount", ["mount", "umount"]),
+  systemProgram("iproute2", "iproute2", ["ip"]),
+  systemProgram("git", "git"),
+  systemProgram("ssh", "openssh-client"),
+  systemProgram("curl", "curl"),
+];
+
+async function checkFuse() {
+  try {
+    closeSync(openSync("/dev/fuse", "r+"));
+    return undefined;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "EACCES")
+      return { problem: "/dev/fuse is closed to this user", remedy: "As root, run: chmod 666 /dev/fuse" };
+    return {
+      problem: `/dev/fuse cannot be opened (${code})`,
+      remedy: "As root, run: modprobe fuse. In a container, add: --device /dev/fuse",
+    };
+  }
+}
+
+function namespaceRemedy(): string {
+  const settings = [
+    ["kernel.apparmor_restrict_unprivileged_userns", "1", "0"],
+    ["kernel.unprivileged_userns_clone", "0", "1"],
+    ["user.max_user_namespaces", "0", "15000"],
+  ] as const;
+  for (const [name, blocking, wanted] of settings) {
+    const value = readIfPresent(`/proc/sys/${name.replace(".", "/")}`)?.trim();
+    if (value === blocking) return `As root, run: sysctl -w ${name}=${wanted}`;
+  }
+  return isRoot() && existsSync("/.dockerenv")
+    ? "Start the container with --privileged, or run Paddock on the host."
+    : "Allow unprivileged user namespaces. As root, run: sysctl -w user.max_user_namespaces=15000. A container needs --privileged.";
+}
+
+async function checkUserNamespaces() {
+  const probe = ["unshare", "--user", "--map-root-user", "--mount", "--net", "--pid", "--fork", "--mount-proc", "true"];
+  try {
+    await runProgram(withoutRoot(probe, { uid: accounts.machines, folders: [] }));
+    return undefined;
+  } catch (error) {
+    return { problem: `they cannot be made (${(error as Error).message})`, remedy: namespaceRemedy() };
+  }
+}
+
+export const kernelPrerequisites: KernelPrerequisite[] = [
+  { name: "FUSE", need: "sandbox", check: checkFuse },
+  { name: "user namespaces", need: "sandbox", check: checkUserNamespaces },
+];

@@ -1,0 +1,61 @@
+// Bundles `paddock`, `agent` and the guest daemon into dist/, after installing the dependencies if they are missing.
+import { spawnSync } from "node:child_process";
+import { mkdirSync, renameSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isBuilt, isInstalled, root, sourceStamp, stampFile } from "./checkout.mjs";
+
+const bundles = [
+  { entry: "services/paddock/src/main.ts", name: "paddock.js", target: "node24" },
+  { entry: "packages/cli/src/main.ts", name: "agent.js", target: "node20" },
+  { entry: "packages/guest/src/main.ts", name: "guest.mjs", target: "node24" },
+];
+
+function install() {
+  console.error("Installing npm dependencies");
+  // The flags undo what an outer `npm install --global`, `--omit=dev` or `--dry-run` passes down.
+  const flags = ["--global=false", "--prefix", root, "--include=dev", "--ignore-scripts", "--dry-run=false"];
+  const { status } = spawnSync("npm", ["ci", ...flags, "--loglevel=error"], { cwd: root, stdio: ["ignore", 2, 2] });
+  if (status !== 0) {
+    console.error(`The dependencies could not be installed. To see why, run: cd '${root}' && npm ci`);
+    process.exit(1);
+  }
+}
+
+async function bundle() {
+  console.error("Building Paddock");
+  const stamp = sourceStamp();
+  const { build } = await import("esbuild");
+  mkdirSync(join(root, "dist"), { recursive: true });
+  for (const { entry, name, target } of bundles) {
+    const { outputFiles } = await build({
+      absWorkingDir: root,
+      entryPoints: [entry],
+      bundle: true,
+      write: false,
+      platform: "node",
+      format: "esm",
+      target,
+      // Optional native speed-ups and BullMQ's other back ends, all loaded only if present.
+      external: ["bufferutil", "utf-8-validate", "msgpackr-extract", "pg", "redis"],
+      banner: {
+        js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
+      },
+    });
+    // Renamed into place, so that a command starting now never reads half a file.
+    const path = join(root, "dist", name);
+    writeFileSync(`${path}.new`, outputFiles[0]?.contents ?? "");
+    renameSync(`${path}.new`, path);
+  }
+  writeFileSync(stampFile, stamp);
+}
+
+// `npm install` writes the lockfile after its own record of node_modules, which would look stale.
+if (["install", "ci", "update"].includes(process.env.npm_command ?? "") && !process.env.npm_config_global) {
+  try {
+    utimesSync(join(root, "node_modules/.package-lock.json"), new Date(), new Date());
+  } catch {
+    // Nothing is installed yet.
+  }
+}
+if (!isInstalled()) install();
+if (!isBuilt()) await bundle();

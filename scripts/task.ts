@@ -1,0 +1,47 @@
+// Runs a development task on Node 24, after setting up what it needs: `bin/node24 scripts/task.ts NAME [ARG…]`.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { ensureBuilt, root } from "./checkout.mjs";
+
+const tool = (name: string) => join(root, "node_modules/.bin", name);
+
+const tasks: Record<string, { args: string[]; runsProduct?: true }> = {
+  test: { args: [tool("vitest"), "run"], runsProduct: true },
+  "test:quick": { args: [tool("vitest"), "run", "--project", "unit"], runsProduct: true },
+  bench: { args: ["test/bench/main.ts"], runsProduct: true },
+  check: { args: [tool("turbo"), "run", "lint", "typecheck", "imports", "--continue"] },
+  generate: { args: ["scripts/generate-sdk.ts"] },
+};
+
+const [name = "", ...rest] = process.argv.slice(2);
+const task = tasks[name];
+if (!task) throw new Error(`Unknown task "${name}". The tasks are: ${Object.keys(tasks).join(", ")}.`);
+ensureBuilt();
+
+let env: NodeJS.ProcessEnv = {
+  ...process.env,
+  PATH: `${dirname(process.execPath)}${delimiter}${process.env.PATH}`,
+  TURBO_TELEMETRY_DISABLED: "1",
+  TURBO_NO_UPDATE_NOTIFIER: "1",
+};
+let home: string | undefined;
+if (task.runsProduct) {
+  const { requirePrerequisites } = await import("@paddock/setup");
+  await requirePrerequisites({ needs: ["database", "queue", "sandbox"], mayUseApt: true }).catch((error: Error) => {
+    console.error(error.message);
+    process.exit(1);
+  });
+  // `up` adopts the provider keys that it finds, so nothing of the developer's may reach it.
+  const inherited = /^(ANTHROPIC_|OPENAI_|CLAUDE_|AWS_|XDG_|PG|PADDOCK_(?!CACHE_DIR)|DATABASE_URL|REDIS_URL)/;
+  home = mkdtempSync(join(tmpdir(), "paddock-home-"));
+  env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !inherited.test(key)));
+  env.npm_config_userconfig ??= join(process.env.HOME ?? home, ".npmrc");
+  env.npm_config_cache ??= join(process.env.HOME ?? home, ".npm");
+  env.HOME = home;
+}
+
+const { status } = spawnSync(process.execPath, [...task.args, ...rest], { cwd: root, env, stdio: "inherit" });
+if (home) rmSync(home, { recursive: true, force: true });
+process.exit(status ?? 1);
