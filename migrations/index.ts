@@ -1,0 +1,28 @@
+/** The schema, as numbered steps that only go forward. A released step is never edited. */
+import { sql } from "kysely";
+import type { Migration } from "kysely/migration";
+import installation from "./0001-installation.ts";
+import tenancy from "./0002-tenancy.ts";
+import workspaces from "./0003-workspaces.ts";
+import providers from "./0004-providers.ts";
+import ledger from "./0005-ledger.ts";
+import budgets from "./0006-budgets.ts";
+import holds from "./0007-holds.ts";
+import alerts from "./0008-alerts.ts";
+
+const step = (statements: string): Migration => ({
+  up: async (db) => {
+    await sql.raw(statements).execute(db);
+  },
+});
+
+export const migrations = {
+  "0001-installation": step(installation),
+  "0002-tenancy": step(tenancy),
+  "0003-workspaces": step(workspaces),
+  "0004-providers": step(providers),
+  "0005-ledger": step(ledger),
+  "0006-budgets": step(budgets),
+  "0007-holds": step(holds),
+  "0008-alerts": step(alerts),
+};

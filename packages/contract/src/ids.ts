@@ -1,0 +1,40 @@
+import { randomInt } from "node:crypto";
+
+type Prefix = "org" | "usr" | "tok" | "ws" | "run" | "hold" | "bud" | "whk" | "rep" | "req" | "ses";
+export type Id<P extends Prefix> = `${P}_${string}`;
+
+export type OrgId = Id<"org">;
+export type UserId = Id<"usr">;
+export type TokenId = Id<"tok">;
+export type WorkspaceId = Id<"ws">;
+export type RunId = Id<"run">;
+export type HoldId = Id<"hold">;
+export type BudgetId = Id<"bud">;
+export type WebhookId = Id<"whk">;
+export type ReplicaId = Id<"rep">;
+
+/** Whose audit log, outbox or data key: an organization's, or the installation's own. */
+export type Scope = OrgId | "installation";
+
+const digits = (value: number, length: number) => value.toString(36).padStart(length, "0");
+const counterLimit = 36 ** 3;
+let lastMs = 0;
+let counter = 0;
+
+/** Ids sort by time of making, which lets lists page by id alone. They are not secrets. */
+export function newId<P extends Prefix>(prefix: P): Id<P> {
+  const now = Date.now();
+  if (now > lastMs || ++counter === counterLimit) {
+    lastMs = Math.max(now, lastMs + 1);
+    counter = 0;
+  }
+  return `${prefix}_${digits(lastMs, 9)}${digits(counter, 3)}${digits(randomInt(36 ** 8), 8)}`;
+}
+
+/** The same id every time for one thing at one moment, sorting among new ids of that moment. */
+export const derivedId = <P extends Prefix>(prefix: P, atMs: number, from: Id<Prefix>): Id<P> =>
+  `${prefix}_${digits(atMs, 9)}${from.slice(-11)}`;
+
+export function isId<P extends Prefix>(prefix: P, text: string): text is Id<P> {
+  return text.startsWith(`${prefix}_`) && /^[a-z]+_[0-9a-z]{20}$/.test(text);
+}

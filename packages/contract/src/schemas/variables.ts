@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { PaddockError, quote } from "../errors.ts";
+import { limits } from "../limits.ts";
+import { Timestamp } from "./fields.ts";
+
+export const VariableValue = z.strictObject({ value: z.string() });
+
+export const Variable = z.object({ name: z.string(), updatedAt: Timestamp }).meta({ id: "Variable" });
+export type Variable = z.infer<typeof Variable>;
+
+/** Why `execve` could not carry this text unchanged, if it could not. */
+export function execveFault(text: string): string | undefined {
+  if (text.includes("\0")) return "holds a NUL character, which a process cannot be given";
+  if (!text.isWellFormed()) return "holds half of a surrogate pair, which has no UTF-8 form";
+  const bytes = Buffer.byteLength(text);
+  return bytes > limits.variableValueBytes
+    ? `is ${bytes} bytes long; the limit is ${limits.variableValueBytes}`
+    : undefined;
+}
+
+export function checkVariableName(name: string): void {
+  // What follows an equals sign is likely a value, and is not repeated.
+  const shown = quote(name.replace(/=.*/s, "=…"));
+  if (!/^[A-Za-z_][A-Za-z0-9_]*$/.test(name) || name.length > limits.variableNameCharacters) {
+    throw new PaddockError(
+      "invalid_request",
+      `${shown} is not a variable name: use up to ${limits.variableNameCharacters} letters, digits and underscores, and do not start with a digit.`,
+    );
+  }
+  if (name.startsWith("PADDOCK_") || name === "__proto__") {
+    throw new PaddockError(
+      "invalid_request",
+      `The name ${shown} is reserved, as is every name that begins with PADDOCK_.`,
+    );
+  }
+}
+
+export function checkVariable(name: string, value: string): void {
+  checkVariableName(name);
+  const fault = execveFault(value);
+  if (fault) throw new PaddockError("invalid_request", `The value of ${name} ${fault}.`);
+}

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { isId } from "../ids.ts";
+import { limits } from "../limits.ts";
+import { Credits, Handle, Timestamp } from "./fields.ts";
+import { EgressMode, Isolation, RequestCap } from "./orgs.ts";
+import { PageQuery } from "./pages.ts";
+import { execveFault } from "./variables.ts";
+
+export const Size = z.enum(["small", "medium", "large"]);
+export type Size = z.infer<typeof Size>;
+
+export interface Resources {
+  cpus: number;
+  memoryMiB: number;
+  diskGiB: number;
+  processes: number;
+}
+
+export const sizes: Record<Size, Resources> = {
+  small: { cpus: 2, memoryMiB: 2048, diskGiB: 10, processes: 1024 },
+  medium: { cpus: 4, memoryMiB: 8192, diskGiB: 30, processes: 2048 },
+  large: { cpus: 8, memoryMiB: 16_384, diskGiB: 100, processes: 4096 },
+};
+
+export const WorkspaceStatus = z.enum(["starting", "running", "stopping", "stopped", "failed", "deleting"]);
+export type WorkspaceStatus = z.infer<typeof WorkspaceStatus>;
+
+export const Egress = z.strictObject({ mode: EgressMode }).meta({ id: "Egress" });
+export type Egress = z.infer<typeof Egress>;
+
+export const NewWorkspace = z.strictObject({
+  name: Handle.refine((name) => !isId("ws", name), "must not look like a workspace id"),
+  env: z.record(z.string(), z.string()).optional(),
+  size: Size.optional().meta({ description: "`small` if absent." }),
+  egress: Egress.optional().meta({ description: "`open` if absent." }),
+  maxCreditsPerRequest: RequestCap.optional(),
+  start: z.boolean().optional().meta({ description: "True if absent." }),
+});
+export type NewWorkspace = z.infer<typeof NewWorkspace>;
+
+export const WorkspaceChange = z.strictObject({ maxCreditsPerRequest: RequestCap.nullable().optional() });
+export type WorkspaceChange = z.infer<typeof WorkspaceChange>;
+
+export const WorkspaceQuery = PageQuery.extend({ name: Handle.optional() });
+export type WorkspaceQuery = z.infer<typeof WorkspaceQuery>;
+
+export const Workspace = z
+  .object({
+    id: z.string(),
+    orgId: z.string(),
+    ownerId: z.string(),
+    name: z.string(),
+    status: WorkspaceStatus,
+    statusReason: z.string().nullable(),
+    isolation: Isolation,
+    unenforced: z.array(z.string()).meta({ description: "The limits of its size that the driver could not apply." }),
+    size: Size,
+    egress: Egress,
+    maxCreditsPerRequest: Credits.nullable(),
+    createdAt: Timestamp,
+  })
+  .meta({ id: "Workspace" });
+export type Workspace = z.infer<typeof Workspace>;
+
+const Argument = z.string().superRefine((text, context) => {
+  const message = execveFault(text);
+  if (message) context.addIssue({ code: "custom", message });
+});
+
+export const ExecRequest = z.strictObject({
+  command: z
+    .array(Argument)
+    .min(1, "must name a program")
+    .max(limits.commandArguments)
+    .refine(([program]) => program !== "", "must name a program")
+    .refine(
+      (words) => Buffer.byteLength(words.join(" ")) <= limits.commandBytes,
+      `must be at most ${limits.commandBytes} bytes`,
+    ),
+  timeoutMs: z.int().min(1).max(limits.execMaxTimeoutMs).optional(),
+  cwd: Argument.min(1).max(4096).optional(),
+  stdin: z.string().optional(),
+  encoding: z.enum(["utf8", "base64"]).optional().meta({ description: "Of stdin, stdout and stderr; utf8 if absent." }),
+});
+export type ExecRequest = z.infer<typeof ExecRequest>;
+
+export const ExecResult = z
+  .object({
+    exitCode: z.int().meta({ description: "128 plus the signal's number if a signal ended it, as at a timeout." }),
+    stdout: z.string(),
+    stderr: z.string(),
+    timedOut: z.boolean(),
+    truncated: z.boolean(),
+  })
+  .meta({ id: "ExecResult" });
+export type ExecResult = z.infer<typeof ExecResult>;

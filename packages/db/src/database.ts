@@ -1,0 +1,102 @@
+import type { OrgId } from "@paddock/contract";
+import { CamelCasePlugin, Kysely, sql, type Transaction } from "kysely";
+import postgres, { type Sql } from "postgres";
+import { dialectFor } from "./dialect.ts";
+import type { Tables } from "./tables.ts";
+
+/** A pool or a transaction. */
+export type Db = Kysely<Tables>;
+export type Tx = Transaction<Tables>;
+
+export function openPool(url: string, max: number, role?: "paddock_tenant" | "paddock_system"): Sql {
+  return postgres(url, {
+    max,
+    idle_timeout: 60,
+    connect_timeout: 5,
+    queue_timeout: 10,
+    backoff: () => 0.2,
+    onnotice: () => {},
+    types: { bigint: postgres.BigInt },
+    connection: {
+      application_name: "paddock",
+      TimeZone: "UTC",
+      ...(role && { role, statement_timeout: 30_000, idle_in_transaction_session_timeout: 60_000 }),
+    },
+  }) as unknown as Sql;
+}
+
+export const kyselyOver = (pool: Sql): Db =>
+  new Kysely({ dialect: dialectFor(pool), plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })] });
+
+/** Locks that are held across slow work each keep a connection, so they have a pool apart. */
+export const lockConnections = 8;
+
+export class Database {
+  /** Sees every row. For the worker, gateway and router, token look-up and the operator's routes. */
+  readonly system: Db;
+  readonly #tenant: Db;
+  readonly #systemPool: Sql;
+  readonly #lockPool: Sql;
+
+  constructor(url: string) {
+    this.#systemPool = openPool(url, 8, "paddock_system");
+    this.#lockPool = openPool(url, lockConnections + 2, "paddock_system");
+    this.system = kyselyOver(this.#systemPool);
+    this.#tenant = kyselyOver(openPool(url, 8, "paddock_tenant"));
+  }
+
+  asSystem<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+    return this.system.transaction().execute(work);
+  }
+
+  /** Runs a transaction in which row-level security hides every other organization. */
+  asTenant<T>(orgIds: OrgId[], work: (tx: Tx) => Promise<T>): Promise<T> {
+    return this.#tenant.transaction().execute(async (tx) => {
+      await sql`select set_config('paddock.org_ids', ${orgIds.join(",")}, true)`.execute(tx);
+      return work(tx);
+    });
+  }
+
+  /** Does `work` while no other process holds `name`. If one does, returns undefined at once. */
+  async exclusively<T>(name: string, work: () => Promise<T>): Promise<{ result: T } | undefined> {
+    const connection = await this.#lockPool.reserve();
+    try {
+      const [row] = await connection`select pg_try_advisory_lock(hashtextextended(${name}, 0)) as locked`;
+      if (!row?.locked) return undefined;
+      try {
+        return { result: await work() };
+      } finally {
+        // A lost connection has let go of it already.
+        await connection`select pg_advisory_unlock(hashtextextended(${name}, 0))`.catch(() => {});
+      }
+    } finally {
+      connection.release();
+    }
+  }
+
+  /** `onListening` runs again after each reconnection, when notifications may have been missed. */
+  async listen(channel: string, onNotify: (payload: string) => void, onListening: () => void): Promise<void> {
+    await this.#systemPool.listen(channel, onNotify, onListening);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([
+      this.#systemPool.end({ timeout: 5 }),
+      this.#lockPool.end({ timeout: 5 }),
+      this.#tenant.destroy(),
+    ]);
+  }
+}
+
+/** Waits for, and keeps until the transaction ends, a lock on a name. */
+export async function lockName(tx: Tx, name: string): Promise<void> {
+  await sql`select pg_advisory_xact_lock(hashtextextended(${name}, 0))`.execute(tx);
+}
+
+/** Postgres's clock decides every deadline and lease, so that replicas need not agree on the time. */
+export const now = sql<Date>`now()`;
+export const fromNow = (ms: number) => sql<Date>`now() + ${ms}::float8 * interval '1 millisecond'`;
+
+/** Passes a value as jsonb. Big integers become strings, which Postgres reads back as numbers where asked to. */
+export const jsonb = <T>(value: T) =>
+  sql<T>`${JSON.stringify(value, (_, item) => (typeof item === "bigint" ? item.toString() : item))}::text::jsonb`;

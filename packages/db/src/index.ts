@@ -1,0 +1,9 @@
+/**
+ * Connections, transactions and table types; no domain queries. There are three roles. The migrator owns the
+ * schema, `system` sees every row, and `tenant` sees only the organizations that its transaction names.
+ */
+export { sql } from "kysely";
+export * from "./database.ts";
+export * from "./failures.ts";
+export * from "./migrate.ts";
+export type * from "./tables.ts";

@@ -1,0 +1,259 @@
+import type * as api from "@paddock/contract";
+import type {
+  BudgetId,
+  HoldId,
+  Micros,
+  OrgId,
+  ReplicaId,
+  RunId,
+  Scope,
+  TokenId,
+  UserId,
+  WebhookId,
+  WorkspaceId,
+} from "@paddock/contract";
+import type { Generated, Selectable } from "kysely";
+
+type Json = Record<string, unknown>;
+
+/** Who a hold, and the usage that it becomes, is charged to. */
+interface Charge {
+  id: HoldId;
+  orgId: OrgId;
+  workspaceId: WorkspaceId;
+  memberId: UserId;
+  runId: RunId;
+  provider: string;
+  model: string;
+  prices: Json;
+  fallbackPrice: boolean;
+  inputTokens: bigint;
+  createdAt: Date;
+}
+
+/** The schema that migrations/ builds. A test compares the two, column by column. */
+export interface Tables {
+  installation: { id: string; wrappedKey: Buffer; createdAt: Generated<Date> };
+  replicas: { id: ReplicaId; service: "gateway" | "router"; url: string; expiresAt: Date };
+
+  orgs: { id: OrgId; name: string; policy: Generated<api.Policy>; createdAt: Generated<Date> };
+  dataKeys: { orgId: OrgId; wrappedKey: Buffer };
+  users: { id: UserId; name: string; orgId: OrgId | null; isOperator: Generated<boolean>; createdAt: Generated<Date> };
+  memberships: { orgId: OrgId; userId: UserId; role: api.Role };
+  tokens: {
+    id: TokenId;
+    userId: UserId;
+    orgId: OrgId | null;
+    kind: "api" | "link" | "browser";
+    name: string;
+    hash: Buffer;
+    createdAt: Generated<Date>;
+    expiresAt: Date | null;
+    revokedAt: Date | null;
+  };
+  idempotencyRecords: {
+    tokenId: TokenId;
+    keyHash: Buffer;
+    requestHash: Buffer;
+    sealedReply: Buffer | null;
+    expiresAt: Date;
+  };
+  auditHeads: { orgId: Scope; sequence: bigint };
+  auditEntries: {
+    orgId: Scope;
+    sequence: bigint;
+    action: string;
+    actor: string;
+    target: string;
+    details: Json;
+    at: Generated<Date>;
+  };
+  events: {
+    sequence: Generated<bigint>;
+    id: Generated<string>;
+    orgId: Scope;
+    type: string;
+    data: Json;
+    onceKey: string | null;
+    createdAt: Generated<Date>;
+    dispatchedAt: Date | null;
+  };
+
+  workspaces: {
+    id: WorkspaceId;
+    orgId: OrgId;
+    ownerId: UserId;
+    name: string;
+    size: api.Size;
+    egress: api.Egress;
+    requestCap: Micros | null;
+    driver: string;
+    isolation: api.Isolation;
+    unenforced: Generated<string[]>;
+    desired: "running" | "stopped" | "deleted";
+    generation: Generated<number>;
+    failed: Generated<boolean>;
+    reason: string | null;
+    sealedDiskKey: Buffer | null;
+    hasDisk: Generated<boolean>;
+    createdAt: Generated<Date>;
+    deletedAt: Date | null;
+  };
+  variables: {
+    orgId: OrgId;
+    workspaceId: WorkspaceId;
+    name: string;
+    sealedValue: Buffer;
+    bytes: number;
+    updatedAt: Generated<Date>;
+  };
+  runs: {
+    id: RunId;
+    orgId: OrgId;
+    workspaceId: WorkspaceId;
+    generation: number;
+    enrolmentHash: Buffer;
+    guestKey: Buffer | null;
+    gatewayId: ReplicaId | null;
+    tunnelEpoch: Generated<number>;
+    minutePrice: Micros;
+    minutesSettled: Generated<number>;
+    createdAt: Generated<Date>;
+    deadlineAt: Date;
+    launchedAt: Date | null;
+    readyAt: Date | null;
+    finishedAt: Date | null;
+  };
+  modelKeys: {
+    runId: RunId;
+    orgId: OrgId;
+    workspaceId: WorkspaceId;
+    memberId: UserId;
+    hash: Buffer;
+    requestCap: Micros;
+    revokedAt: Date | null;
+  };
+
+  providers: {
+    name: string;
+    protocol: api.Protocol;
+    baseUrl: string;
+    sealedApiKey: Buffer;
+    catalogue: boolean;
+    outputLimitField: api.OutputLimitField | null;
+    priceVersion: number;
+    updatedAt: Generated<Date>;
+  };
+  priceLists: {
+    version: Generated<number>;
+    provider: string;
+    catalogueVersion: string | null;
+    prices: unknown;
+    createdAt: Generated<Date>;
+  };
+  storedResponses: {
+    id: string;
+    orgId: OrgId;
+    workspaceId: WorkspaceId;
+    provider: string;
+    tokens: number | null;
+    expiresAt: Date;
+  };
+
+  balances: {
+    orgId: OrgId;
+    balance: Micros;
+    held: Micros;
+    reserved: Micros;
+    lowBalance: Micros | null;
+    balanceAtGrant: Micros;
+    lowAlerted: boolean;
+    monthlyRefill: Micros | null;
+    refilledFor: Date | null;
+    unboundedRequests: boolean;
+  };
+  ledgerEntries: {
+    sequence: Generated<bigint>;
+    orgId: OrgId;
+    debit: Account;
+    credit: Account;
+    amount: Micros;
+    holdId: HoldId | null;
+    createdAt: Generated<Date>;
+  };
+  holds: Charge & {
+    amount: Micros;
+    inputCost: Micros;
+    outputPrice: Micros;
+    unbounded: boolean;
+    expiresAt: Date | null;
+  };
+  usage: Charge & {
+    cacheReadTokens: bigint;
+    cacheWriteTokens: bigint;
+    outputTokens: bigint;
+    searches: bigint;
+    amount: Micros;
+    estimated: boolean;
+  };
+  dailyUsage: {
+    orgId: OrgId;
+    day: Date;
+    workspaceId: WorkspaceId;
+    memberId: UserId;
+    model: string;
+    requests: bigint;
+    inputTokens: bigint;
+    outputTokens: bigint;
+    amount: Micros;
+  };
+  budgets: {
+    id: BudgetId;
+    orgId: OrgId;
+    name: string;
+    amount: Micros;
+    period: api.Period;
+    hard: boolean;
+    thresholds: number[];
+    workspaceId: WorkspaceId | null;
+    memberId: UserId | null;
+    createdAt: Generated<Date>;
+  };
+  budgetPeriods: {
+    budgetId: BudgetId;
+    orgId: OrgId;
+    startsOn: Date;
+    spent: Micros;
+    held: Micros;
+    reserved: Micros;
+    fired: number[];
+  };
+  machinePrices: { size: api.Size; minutePrice: Micros };
+
+  webhooks: {
+    id: WebhookId;
+    orgId: OrgId;
+    format: api.WebhookFormat;
+    target: string;
+    sealedSettings: Buffer;
+    events: string[];
+    createdAt: Generated<Date>;
+  };
+  deliveries: {
+    id: Generated<bigint>;
+    orgId: OrgId;
+    webhookId: WebhookId;
+    eventId: string;
+    eventType: string;
+    status: Generated<api.Delivery["status"]>;
+    attempts: Generated<number>;
+    lastResult: string | null;
+    nextAttemptAt: Generated<Date>;
+    createdAt: Generated<Date>;
+  };
+}
+
+/** Each organization has these four accounts. `balance` is what it may spend. */
+export type Account = "grants" | "balance" | "charges" | "losses";
+
+export type Row<Name extends keyof Tables> = Selectable<Tables[Name]>;

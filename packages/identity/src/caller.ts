@@ -1,0 +1,56 @@
+import { recordAudit } from "@paddock/audit";
+import { isId, notFound, type OrgId, type Scope } from "@paddock/contract";
+import type { Database, Tx } from "@paddock/db";
+import { type Action, type Actor, authorize } from "./authorize.ts";
+
+function parseOrgId(text: string): OrgId {
+  if (!isId("org", text)) throw notFound("organization");
+  return text;
+}
+
+/** An actor's only way to the database. Each domain binds its operations to one. */
+export class Caller {
+  readonly actor: Actor;
+  readonly #database: Database;
+
+  constructor(database: Database, actor: Actor) {
+    this.#database = database;
+    this.actor = actor;
+  }
+
+  async inOrg<T>(id: string, action: Action, work: (tx: Tx, orgId: OrgId) => Promise<T>): Promise<T> {
+    const orgId = parseOrgId(id);
+    authorize(this.actor, action, { orgId });
+    return this.#database.asTenant([orgId], (tx) => work(tx, orgId));
+  }
+
+  /** For a resource known by its id alone: `work` looks it up, and must then authorize. */
+  inOwnOrgs<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+    return this.#database.asTenant([...this.actor.roles.keys()], work);
+  }
+
+  async inNewOrg<T>(orgId: OrgId, work: (tx: Tx) => Promise<T>): Promise<T> {
+    authorize(this.actor, "org.create");
+    return this.#database.asTenant([orgId], work);
+  }
+
+  async asOperator<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+    authorize(this.actor, "installation.manage");
+    return this.#database.asSystem(work);
+  }
+
+  /** The operator may do this to any organization; anyone else learns only of their own. */
+  async asOperatorOf<T>(id: string, work: (tx: Tx, orgId: OrgId) => Promise<T>): Promise<T> {
+    const orgId = parseOrgId(id);
+    authorize(this.actor, "installation.manage", { orgId });
+    return this.#database.asSystem(async (tx) => {
+      if (!(await tx.selectFrom("orgs").select("id").where("id", "=", orgId).executeTakeFirst()))
+        throw notFound("organization");
+      return work(tx, orgId);
+    });
+  }
+
+  audit(tx: Tx, orgId: Scope, action: string, target: string, details: Record<string, unknown> = {}): Promise<void> {
+    return recordAudit(tx, { orgId, actor: this.actor.userId, action, target, details });
+  }
+}

@@ -1,0 +1,12 @@
+/**
+ * Organizations, their members and tokens, and who may do what. `authorize` makes every decision, and a `Caller`
+ * opens a transaction only after it, with row-level security behind it in case a query forgets its filter.
+ */
+export * from "./authenticate.ts";
+export * from "./authorize.ts";
+export * from "./caller.ts";
+export * from "./idempotency.ts";
+export * from "./operator.ts";
+export * from "./orgs.ts";
+export * from "./sign-in.ts";
+export * from "./tokens.ts";

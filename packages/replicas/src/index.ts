@@ -1,0 +1,8 @@
+/**
+ * What every running copy of a service needs: to listen, to do chores on a timer, to be found by the others
+ * through a lease in Postgres, and to prove that a call comes from one of them.
+ */
+export * from "./chores.ts";
+export * from "./credentials.ts";
+export * from "./listening.ts";
+export * from "./registry.ts";
