@@ -1,0 +1,40 @@
+import type { Isolation, Resources, RunId, WorkspaceId } from "@paddock/contract";
+
+export interface DiskSpec {
+  workspaceId: WorkspaceId;
+  key: string;
+  resources: Resources;
+}
+
+export interface MachineSpec {
+  runId: RunId;
+  disk: DiskSpec;
+  enrolmentToken: string;
+}
+
+export type MachineState =
+  | { state: "absent" }
+  | { state: "running" }
+  /** `log` may hold the guest's words: it is for the operator, never for the database. */
+  | { state: "exited"; hostRestarted: boolean; log: string };
+
+export interface Driver {
+  readonly name: string;
+  readonly isolation: Isolation;
+
+  /** Leaves an existing disk as it is. */
+  createDisk(disk: DiskSpec): Promise<void>;
+  deleteDisk(workspaceId: WorkspaceId): Promise<void>;
+  listDisks(): Promise<WorkspaceId[]>;
+
+  /** Starts at most one machine for a run, and names the resources that it could not limit. */
+  startMachine(machine: MachineSpec): Promise<{ unenforced: string[] }>;
+  observeMachine(runId: RunId): Promise<MachineState>;
+  /** Resolves only when the machine is gone and its disk released. */
+  destroyMachine(runId: RunId): Promise<void>;
+  /** Running or exited. Throws if it cannot tell: an empty list means that there are none. */
+  listMachines(): Promise<RunId[]>;
+}
+
+/** A failure that trying again will not mend. Its message is shown to the workspace's users. */
+export class DriverError extends Error {}

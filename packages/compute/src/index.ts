@@ -1,0 +1,6 @@
+/** Disks and machines. A driver knows nothing of the database, and every one of its calls can be repeated. */
+export type * from "./driver.ts";
+export { DriverError } from "./driver.ts";
+export { assemblePayload } from "./payload.ts";
+export { sandboxDriver } from "./sandbox/driver.ts";
+export { isSystemPath } from "./sandbox/system-view.ts";

@@ -1,0 +1,23 @@
+/**
+ * The daemon inside a machine. It dials the gateway, runs commands as the user `agent`, and carries that user's
+ * connections out. It enforces nothing: the gateway treats it as part of the untrusted guest.
+ *
+ * Boot code gives it its settings on standard input and, as arguments, the command that becomes the user.
+ */
+import { text } from "node:stream/consumers";
+import type { BootSettings } from "@paddock/tunnel";
+import { serveDns } from "./dns.ts";
+import { inwardHandler } from "./inward.ts";
+import { acceptOutward } from "./outward.ts";
+import { Sessions } from "./sessions.ts";
+import { StandIns } from "./stand-ins.ts";
+import { Tunnel } from "./tunnel.ts";
+import { User } from "./user.ts";
+
+const settings: BootSettings = JSON.parse(await text(process.stdin));
+const user = new User(process.argv.slice(2));
+const standIns = new StandIns();
+const tunnel = new Tunnel(settings, inwardHandler(user, new Sessions(user)));
+
+await Promise.all([serveDns(standIns), acceptOutward(standIns, tunnel)]);
+await tunnel.keepOpen();

@@ -1,0 +1,51 @@
+import { once } from "node:events";
+import type { IncomingHttpHeaders } from "node:http2";
+import { createServer, type Socket } from "node:net";
+import { egressPorts, reasonHeader, splice } from "@paddock/tunnel";
+import { serveDnsStream } from "./dns.ts";
+import type { StandIns } from "./stand-ins.ts";
+import type { Tunnel } from "./tunnel.ts";
+
+const tunnelWaitMs = 15_000;
+
+/** Plain HTTP can be told why; anything else is reset. */
+function refuse(socket: Socket, status: number, reason: string): void {
+  if (socket.destroyed) return;
+  if (socket.localPort !== 80) return void socket.resetAndDestroy();
+  const body = `Paddock: ${reason}\n`;
+  const head = `HTTP/1.1 ${status} Refused\r\ncontent-type: text/plain; charset=utf-8\r\nconnection: close\r\n`;
+  socket.resume().end(`${head}content-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+}
+
+async function carry(socket: Socket, host: string, tunnel: Tunnel): Promise<void> {
+  const authority = `${encodeURIComponent(host)}:${socket.localPort}`;
+  const stream = (await tunnel.session(tunnelWaitMs)).request({ ":method": "CONNECT", ":authority": authority });
+  const headers = await new Promise<IncomingHttpHeaders>((resolve, reject) => {
+    stream.on("response", resolve).on("error", reject).on("close", reject);
+  });
+  const status = Number(headers[":status"]);
+  if (status === 200 && !socket.destroyed) return splice(socket, stream);
+  stream.destroy();
+  refuse(socket, status, decodeURIComponent(String(headers[reasonHeader])));
+}
+
+/** Every address is local to the guest, so these listeners get all that the user dials on the open ports. */
+export async function acceptOutward(standIns: StandIns, tunnel: Tunnel): Promise<void> {
+  function accept(socket: Socket): void {
+    socket.on("error", () => {});
+    const address = socket.localAddress ?? "";
+    if (address.startsWith("127.")) {
+      if (socket.localPort === 53) serveDnsStream(socket, standIns);
+      else socket.resetAndDestroy();
+      return;
+    }
+    carry(socket, standIns.nameAt(address) ?? address, tunnel).catch(() =>
+      refuse(socket, 503, "The gateway cannot be reached."),
+    );
+  }
+
+  const options = { allowHalfOpen: true, pauseOnConnect: true, noDelay: true };
+  await Promise.all(
+    egressPorts.map((port) => once(createServer(options, accept).listen(port, "0.0.0.0"), "listening")),
+  );
+}

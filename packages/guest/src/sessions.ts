@@ -1,0 +1,34 @@
+import { guestLimits, type SessionRequest } from "@paddock/tunnel";
+import { Session } from "./session.ts";
+import type { User } from "./user.ts";
+
+/** How long a finished session waits for a reader that lost the tunnel. */
+const keepMs = 120_000;
+
+export class Sessions {
+  readonly #user: User;
+  readonly #byId = new Map<string, Session>();
+
+  constructor(user: User) {
+    this.#user = user;
+  }
+
+  /** Returns false if there are too many already. */
+  start(id: string, request: SessionRequest): boolean {
+    if (this.#byId.has(id)) return true;
+    if (this.#byId.size >= guestLimits.sessionsAtOnce) return false;
+    const session = new Session(this.#user, request);
+    this.#byId.set(id, session);
+    void session.finished.then(() => setTimeout(() => this.#byId.delete(id), keepMs));
+    return true;
+  }
+
+  get(id: string): Session | undefined {
+    return this.#byId.get(id);
+  }
+
+  discard(id: string): void {
+    this.#byId.get(id)?.kill();
+    this.#byId.delete(id);
+  }
+}

@@ -1,0 +1,59 @@
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { once } from "node:events";
+import { dirname, resolve } from "node:path";
+
+const home = "/home/agent";
+
+const defaults = {
+  HOME: home,
+  USER: "agent",
+  LOGNAME: "agent",
+  SHELL: "/bin/bash",
+  LANG: "C.UTF-8",
+  PATH: `${home}/.local/bin:${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin`,
+  NPM_CONFIG_PREFIX: `${home}/.local`,
+};
+
+/** Starts processes as `agent`, with the workspace's variables, which are kept in memory only. */
+export class User {
+  readonly #enter: string[];
+  #variables = new Map(Object.entries(defaults));
+
+  /** `enter` is the command that runs its arguments as the user. */
+  constructor(enter: string[]) {
+    this.#enter = enter;
+  }
+
+  setVariables(variables: [string, string][]): void {
+    this.#variables = new Map([...Object.entries(defaults), ...variables]);
+  }
+
+  /**
+   * The variables travel under neutral names, and `env` renames them once it is the user. So one such as
+   * LD_PRELOAD cannot act on the way in, no shell touches the values, and none is in an argument list.
+   */
+  spawn(command: string[], cwd: string | undefined, stdio: StdioOptions): ChildProcess {
+    const variables = [...this.#variables];
+    const renames = variables.map(([name], index) => `${name}=\${V${index}}`).join(" ");
+    // `env` would take a program with an equals sign in its name for a variable.
+    const shield = command[0]?.includes("=") ? ["/usr/bin/nice", "-n0", "--"] : [];
+    return this.#run(
+      ["/usr/bin/env", "-i", "-C", resolve(home, cwd ?? "."), "-S", renames, ...shield, ...command],
+      Object.fromEntries(variables.map(([, value], index) => [`V${index}`, value])),
+      stdio,
+    );
+  }
+
+  /** Sends SIGTERM to all the user's processes and waits for them, for a while. */
+  async endProcesses(graceMs: number): Promise<void> {
+    const script = "kill -TERM -1; kill -CONT -1; while kill -0 -1; do sleep 0.02; done";
+    const child = this.#run(["/bin/sh", "-c", script], {}, "ignore");
+    await once(child, "exit", { signal: AbortSignal.timeout(graceMs) }).catch(() => {});
+  }
+
+  #run(command: string[], env: Record<string, string>, stdio: StdioOptions): ChildProcess {
+    const [file = "", ...args] = [...this.#enter, ...command];
+    // In a session of its own, so that a signal to its process group does not reach the daemon.
+    return spawn(file, args, { env: { ...env, PATH: process.env.PATH }, stdio, detached: true });
+  }
+}

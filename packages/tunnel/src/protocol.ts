@@ -1,0 +1,72 @@
+export const protocolVersion = 1;
+
+/** The ports on which a guest may reach the world. */
+export const egressPorts = [22, 53, 80, 443];
+
+/** The name under which a guest reaches the model router, on port 80. */
+export const routerHost = "router.paddock.internal";
+
+export const guestLimits = {
+  sessionsAtOnce: 64,
+  connectionsAtOnce: 256,
+};
+
+export const pingEveryMs = 10_000;
+
+/** Close codes. After any of them the guest dials again; only the driver ends a machine. */
+export const closeCodes = { refused: 4401, tryAgain: 4503 };
+
+/** Why a connection outward was refused, for a person, percent-encoded. */
+export const reasonHeader = "paddock-reason";
+
+/** What boot code writes to the daemon's standard input, as one line of JSON. */
+export interface BootSettings {
+  runId: string;
+  enrolmentToken: string;
+  /** Each gateway on this host has a socket in the folder. */
+  transport: { socketFolder: string };
+}
+
+/** The gateway's first message. */
+export interface Challenge {
+  versions: number[];
+  nonce: string;
+}
+
+/** The guest's answer. The key is ed25519 in SPKI form; it and the signature are in base64. */
+export interface Hello {
+  version: number;
+  runId: string;
+  publicKey: string;
+  signature: string;
+  enrolmentToken?: string | undefined;
+}
+
+export const signedText = (runId: string, nonce: string) => Buffer.from(`paddock tunnel\n${runId}\n${nonce}`);
+
+/** PUT /environment */
+export interface EnvironmentRequest {
+  variables: [name: string, value: string][];
+}
+
+/** PUT /sessions/{id}. Repeating it starts nothing new. */
+export interface SessionRequest {
+  command: string[];
+  cwd?: string | undefined;
+  stdinBase64: string;
+  timeoutMs: number;
+  /** For each of stdout and stderr; the rest is dropped. */
+  outputLimitBytes: number;
+}
+
+/** The last frame of GET /sessions/{id}/output?from={byte}. */
+export interface SessionEnd {
+  exitCode: number;
+  timedOut: boolean;
+  truncated: boolean;
+}
+
+/** POST /shutdown: asks the user's processes to end, and answers when they have or the time is up. */
+export interface ShutdownRequest {
+  graceMs: number;
+}

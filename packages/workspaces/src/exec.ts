@@ -1,0 +1,120 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ExecRequest, type ExecResult, limits, newId, PaddockError } from "@paddock/contract";
+import type { Caller } from "@paddock/identity";
+import { guestLimits, type SessionRequest } from "@paddock/tunnel";
+import { type GuestClient, locateTunnel, type TunnelAddress } from "./guest-client.ts";
+import { readWorkspace, statusOf, type WorkspaceRecord, withWorkspace, wrongState } from "./records.ts";
+import { SessionOutput } from "./session-output.ts";
+
+const retryMs = 100;
+
+function toSession({
+  command,
+  cwd,
+  stdin = "",
+  encoding = "utf8",
+  timeoutMs = limits.execDefaultTimeoutMs,
+}: ExecRequest): SessionRequest {
+  const input = Buffer.from(stdin, encoding);
+  if (encoding === "base64" && input.toString("base64") !== stdin)
+    throw new PaddockError("invalid_request", "stdin: is not base64.");
+  if (input.length > limits.execStdinBytes) {
+    throw new PaddockError(
+      "invalid_request",
+      `stdin: is ${input.length} bytes long; the limit is ${limits.execStdinBytes}.`,
+    );
+  }
+  return { command, cwd, stdinBase64: input.toString("base64"), timeoutMs, outputLimitBytes: limits.execOutputBytes };
+}
+
+/** Throws for an answer that asking again will not change. 503 is a gateway without the tunnel, and 401 its successor on the same port. */
+function expectStatus(status: number, wanted: number): void {
+  if (status === wanted) return;
+  if (status === 503 || status === 401) throw new Error("The gateway has lost the tunnel");
+  if (status === 429)
+    throw new PaddockError("rate_limited", `The workspace is running ${guestLimits.sessionsAtOnce} commands already.`);
+  throw new PaddockError("guest_failed", `The workspace answered with status ${status}.`);
+}
+
+export function execOperations(caller: Caller, guests: GuestClient) {
+  const relocate = ({ id, runId }: WorkspaceRecord) =>
+    caller.inOwnOrgs(async (tx) => {
+      const record = await readWorkspace(tx, id);
+      if (!runId || record.runId !== runId || statusOf(record) !== "running")
+        throw wrongState(record, "The command was cut off.");
+      return locateTunnel(tx, runId);
+    });
+
+  return {
+    /**
+     * Runs a command as a session and collects it. The session outlives the tunnel, so a lost connection is made
+     * again and the output taken up at the byte where it stopped. If the caller hangs up, the command is killed.
+     */
+    async run(id: string, request: ExecRequest, hungUp: AbortSignal): Promise<ExecResult> {
+      const session = toSession(request);
+      const sessionId = newId("ses");
+      const path = `/sessions/${sessionId}`;
+      let address: TunnelAddress | undefined;
+      const workspace = await withWorkspace(caller, id, "workspace.use", async (tx, record) => {
+        if (!record.runId || statusOf(record) !== "running") {
+          throw wrongState(
+            record,
+            record.desired === "stopped"
+              ? `Start it first: agent cloud start ${record.name}`
+              : "Commands need it to be running.",
+          );
+        }
+        address = await locateTunnel(tx, record.runId);
+        await caller.audit(tx, record.orgId, "workspace.exec", record.id, { sessionId });
+        return record;
+      });
+
+      const signal = AbortSignal.any([hungUp, AbortSignal.timeout(session.timeoutMs + 2 * limits.guestWaitMs)]);
+      const output = new SessionOutput();
+      let started = false;
+      let lastContact = Date.now();
+      let cause: unknown;
+
+      async function attempt(through: TunnelAddress) {
+        if (!started) expectStatus(await guests.send(through, { method: "PUT", path, body: session, signal }), 204);
+        started = true;
+        const { statusCode, body } = await guests.request(through, {
+          method: "GET",
+          path: `${path}/output?from=${output.position}`,
+          signal,
+        });
+        if (statusCode !== 200) await body.dump({ limit: 1024 });
+        expectStatus(statusCode, 200);
+        return output.read(body).finally(() => {
+          lastContact = Date.now();
+        });
+      }
+
+      try {
+        while (!signal.aborted && Date.now() - lastContact < limits.guestWaitMs) {
+          try {
+            const end = address && (await attempt(address));
+            const encoding = request.encoding ?? "utf8";
+            if (end)
+              return { ...end, stdout: output.text("stdout", encoding), stderr: output.text("stderr", encoding) };
+          } catch (error) {
+            if (error instanceof PaddockError) throw error;
+            cause = error;
+          }
+          await sleep(retryMs);
+          address = (await relocate(workspace)) ?? address;
+        }
+        const outcome = started ? "The command may have run." : "The command may not have run.";
+        throw new PaddockError("workspace_unreachable", `The workspace ${workspace.name} does not answer. ${outcome}`, {
+          cause,
+        });
+      } finally {
+        // If this is lost, the guest kills the command at its timeout and forgets it soon after.
+        if (address)
+          guests
+            .send(address, { method: "DELETE", path, signal: AbortSignal.timeout(limits.guestWaitMs) })
+            .catch(() => {});
+      }
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import type { MachineState } from "@paddock/compute";
+
+export interface Intent {
+  desired: "running" | "stopped" | "deleted";
+  generation: number;
+  /** False while the control plane is shutting its machines down. */
+  mayStart: boolean;
+}
+
+export interface Observation {
+  hasDisk: boolean;
+  /** The unfinished run, if there is one. */
+  run?: {
+    generation: number;
+    machine: MachineState;
+    launched: boolean;
+    connected: boolean;
+    ready: boolean;
+    startTimeoutMs: number;
+    msLeft: number;
+    owesMachineTime: boolean;
+  };
+}
+
+export type Step =
+  | { kind: "beginRun" | "createDisk" | "startMachine" | "deliverEnvironment" | "meter" }
+  | { kind: "replaceRun" | "stopMachine" | "finishRun" | "deleteDisk" | "rest" }
+  | { kind: "fail"; reason: string }
+  | { kind: "wait"; ms: number };
+
+/** A machine that dies while booting has no tunnel to lose, so it is looked at this often. */
+const bootCheckMs = 250;
+const redialCheckMs = 1_000;
+
+/** Decides the one thing to do next for a workspace. */
+export function nextStep({ desired, generation, mayStart }: Intent, { hasDisk, run }: Observation): Step {
+  if (!run) {
+    if (desired === "deleted") return { kind: "deleteDisk" };
+    return { kind: desired === "running" && mayStart ? "beginRun" : "rest" };
+  }
+  const { machine } = run;
+  if (desired !== "running" || run.generation !== generation)
+    return { kind: machine.state === "absent" ? "finishRun" : "stopMachine" };
+
+  if (machine.state === "exited" && machine.hostRestarted) return { kind: "replaceRun" };
+  if (machine.state === "exited" || (machine.state === "absent" && run.launched)) {
+    const when = run.ready ? "stopped unexpectedly" : "exited while it was starting";
+    return { kind: "fail", reason: `The machine ${when}. The disk is kept, and the operator's log has the details.` };
+  }
+  if (run.ready) {
+    if (run.owesMachineTime) return { kind: "meter" };
+    return run.connected ? { kind: "rest" } : { kind: "wait", ms: redialCheckMs };
+  }
+
+  if (run.msLeft <= 0) {
+    const stage = run.connected ? "take its environment" : run.launched ? "connect to a gateway" : "get created";
+    return { kind: "fail", reason: `The machine did not ${stage} within ${run.startTimeoutMs / 1000} s.` };
+  }
+  if (!hasDisk) return { kind: "createDisk" };
+  if (!run.launched) return { kind: "startMachine" };
+  return run.connected ? { kind: "deliverEnvironment" } : { kind: "wait", ms: Math.min(run.msLeft, bootCheckMs) };
+}

@@ -1,0 +1,136 @@
+import {
+  type Isolation,
+  type NewWorkspace,
+  newId,
+  PaddockError,
+  parseCredits,
+  toPage,
+  type Workspace,
+  type WorkspaceChange,
+  type WorkspaceId,
+  type WorkspaceQuery,
+} from "@paddock/contract";
+import { jsonb, type Tx, violates } from "@paddock/db";
+import { type Caller, readOrgPolicy } from "@paddock/identity";
+import type { Vault } from "@paddock/vault";
+import { changeIntent } from "./intent.ts";
+import { admitStart, applyPolicy, lockPolicy } from "./policy.ts";
+import type { Wakeups } from "./queue.ts";
+import {
+  lockWorkspace,
+  readWorkspace,
+  toWorkspace,
+  type WorkspaceRecord,
+  withWorkspace,
+  workspaceRecords,
+  wrongState,
+} from "./records.ts";
+import { checkVariables, storeVariables } from "./variables.ts";
+
+export interface WorkspaceDependencies {
+  vault: Vault;
+  wakeups: Pick<Wakeups, "wake">;
+  /** The driver that new workspaces get, and keep. */
+  driver: { name: string; isolation: Isolation };
+}
+
+export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: WorkspaceDependencies) {
+  /** Changes a locked workspace and, once that is committed, has it reconciled. */
+  async function update(id: string, work: (tx: Tx, record: WorkspaceRecord) => Promise<void>): Promise<Workspace> {
+    const record = await withWorkspace(caller, id, "workspace.use", async (tx, found) => {
+      await lockPolicy(tx, found.orgId);
+      await work(tx, await lockWorkspace(tx, found));
+      return readWorkspace(tx, id);
+    });
+    wakeups.wake(record.id);
+    return toWorkspace(record);
+  }
+
+  async function intend(
+    tx: Tx,
+    record: WorkspaceRecord,
+    desired: WorkspaceRecord["desired"],
+    action: string,
+  ): Promise<void> {
+    if (record.desired === desired && !record.failed) return;
+    if (record.desired === "deleted") throw wrongState(record, "That cannot be undone.");
+    if (desired === "running") await admitStart(tx, record);
+    await changeIntent(tx, record, { desired });
+    await caller.audit(tx, record.orgId, action, record.id, { name: record.name });
+  }
+
+  return {
+    async create(id: string, input: NewWorkspace): Promise<Workspace> {
+      const { name, env = {}, size = "small", egress = { mode: "open" }, start = true, maxCreditsPerRequest } = input;
+      const variables = Object.entries(env);
+      const record = await caller.inOrg(id, "workspace.create", async (tx, orgId) => {
+        checkVariables(variables, []);
+        await lockPolicy(tx, orgId);
+        const workspace = await tx
+          .insertInto("workspaces")
+          .values({
+            id: newId("ws"),
+            orgId,
+            ownerId: caller.actor.userId,
+            name,
+            size,
+            egress: jsonb(egress),
+            requestCap: maxCreditsPerRequest ? parseCredits(maxCreditsPerRequest) : null,
+            driver: driver.name,
+            isolation: driver.isolation,
+            desired: start ? "running" : "stopped",
+          })
+          .returningAll()
+          .executeTakeFirstOrThrow()
+          .catch((error) => {
+            throw violates(error, "workspace_names")
+              ? new PaddockError("name_taken", `There is a workspace named ${name} already.`)
+              : error;
+          });
+        if (start) await admitStart(tx, workspace);
+        await storeVariables(tx, vault, workspace, variables);
+        await caller.audit(tx, orgId, "workspace.create", workspace.id, {
+          name,
+          size,
+          start,
+          variables: Object.keys(env),
+        });
+        return { ...workspace, runId: null, runGeneration: null, readyAt: null };
+      });
+      if (start) wakeups.wake(record.id);
+      return toWorkspace(record);
+    },
+
+    /** Newest first. */
+    list: (id: string, page: WorkspaceQuery) =>
+      caller.inOrg(id, "workspace.read", async (tx, orgId) => {
+        let query = workspaceRecords(tx).where("workspaces.orgId", "=", orgId);
+        if (page.name) query = query.where("name", "=", page.name);
+        if (page.cursor) query = query.where("workspaces.id", "<", page.cursor as WorkspaceId);
+        return toPage(
+          await query
+            .orderBy("workspaces.id", "desc")
+            .limit(page.limit + 1)
+            .execute(),
+          page,
+          (row) => row.id,
+          toWorkspace,
+        );
+      }),
+
+    get: (id: string) => withWorkspace(caller, id, "workspace.read", async (_, record) => toWorkspace(record)),
+
+    change: (id: string, change: WorkspaceChange) =>
+      update(id, async (tx, record) => {
+        if (change.maxCreditsPerRequest === undefined) return;
+        const requestCap = change.maxCreditsPerRequest === null ? null : parseCredits(change.maxCreditsPerRequest);
+        await tx.updateTable("workspaces").set({ requestCap }).where("id", "=", record.id).execute();
+        await applyPolicy(tx, { ...record, requestCap }, await readOrgPolicy(tx, record.orgId));
+        await caller.audit(tx, record.orgId, "workspace.change", record.id, change);
+      }),
+
+    start: (id: string) => update(id, (tx, record) => intend(tx, record, "running", "workspace.start")),
+    stop: (id: string) => update(id, (tx, record) => intend(tx, record, "stopped", "workspace.stop")),
+    delete: (id: string) => update(id, (tx, record) => intend(tx, record, "deleted", "workspace.delete")),
+  };
+}

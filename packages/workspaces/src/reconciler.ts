@@ -1,0 +1,198 @@
+import { type DiskSpec, type Driver, DriverError } from "@paddock/compute";
+import { limits, sizes, type WorkspaceId } from "@paddock/contract";
+import { type Database, sql } from "@paddock/db";
+import { readOrgPolicy } from "@paddock/identity";
+import type { EnvironmentRequest, ShutdownRequest } from "@paddock/tunnel";
+import type { Vault } from "@paddock/vault";
+import type { Logger } from "pino";
+import { environmentOf } from "./environment.ts";
+import { type GuestClient, locateTunnel, type TunnelAddress } from "./guest-client.ts";
+import { issueModelKey } from "./model-keys.ts";
+import { nextStep, type Observation, type Step } from "./next-step.ts";
+import { lockPolicy, policyOf } from "./policy.ts";
+import { lockWorkspace, type WorkspaceRecord, workspaceRecords } from "./records.ts";
+import * as runs from "./runs.ts";
+import { owesMachineTime } from "./sweep.ts";
+import { openVariables } from "./variables.ts";
+
+export interface ReconcilerDependencies {
+  database: Database;
+  vault: Vault;
+  driver: Driver;
+  guests: Pick<GuestClient, "send">;
+  log: Logger;
+  startTimeoutMs: number;
+}
+
+interface Look {
+  workspace: WorkspaceRecord;
+  observed: Observation;
+  run?: runs.Run;
+  tunnel?: TunnelAddress | undefined;
+}
+
+const lockedRetryMs = 100;
+const failedRetryMs = 1_000;
+const stepsAtOnce = 16;
+
+/** Performs what `nextStep` decides. */
+export class Reconciler {
+  readonly #deps: ReconcilerDependencies;
+
+  constructor(deps: ReconcilerDependencies) {
+    this.#deps = deps;
+  }
+
+  /** Takes steps until the workspace is at rest or must wait. Returns how soon to look again, if it must. */
+  async reconcile(id: WorkspaceId, { mayStart = true } = {}): Promise<number | undefined> {
+    try {
+      const outcome = await this.#deps.database.exclusively(`reconcile ${id}`, () => this.#takeSteps(id, mayStart));
+      return outcome ? outcome.result : lockedRetryMs;
+    } catch (err) {
+      this.#deps.log.warn({ err, workspaceId: id }, "could not reconcile a workspace; trying again");
+      return failedRetryMs;
+    }
+  }
+
+  async #takeSteps(id: WorkspaceId, mayStart: boolean): Promise<number | undefined> {
+    for (let count = 0; count < stepsAtOnce; count++) {
+      const look = await this.#look(id);
+      if (!look) return undefined;
+      const step = nextStep({ ...look.workspace, mayStart }, look.observed);
+      if (step.kind === "rest") return undefined;
+      if (step.kind === "wait") return step.ms;
+      await this.#perform(step, look).catch((error) => this.#explain(error, look));
+      // If others hold the credit, the minute stays owed and the sweep comes back to it.
+      if (step.kind === "meter") return (await this.#look(id))?.workspace.desired === "running" ? undefined : 0;
+    }
+    return 0;
+  }
+
+  async #look(id: WorkspaceId): Promise<Look | undefined> {
+    const { database, driver } = this.#deps;
+    const workspace = await workspaceRecords(database.system).where("workspaces.id", "=", id).executeTakeFirst();
+    // A workspace stays with the driver that it was made for, and so with that driver's workers.
+    if (workspace?.driver !== driver.name) return undefined;
+    const { hasDisk, runId } = workspace;
+    if (!runId) return { workspace, observed: { hasDisk } };
+
+    const [run, tunnel, machine] = await Promise.all([
+      database.system
+        .selectFrom("runs")
+        .selectAll()
+        .select([
+          sql<number>`extract(epoch from deadline_at - now())::float8 * 1000`.as("msLeft"),
+          owesMachineTime.as("owes"),
+        ])
+        .where("id", "=", runId)
+        .executeTakeFirstOrThrow(),
+      locateTunnel(database.system, runId),
+      driver.observeMachine(runId),
+    ]);
+    const observed = {
+      generation: run.generation,
+      machine,
+      launched: run.launchedAt !== null,
+      connected: tunnel !== undefined,
+      ready: run.readyAt !== null,
+      startTimeoutMs: Number(run.deadlineAt) - Number(run.createdAt),
+      msLeft: run.msLeft,
+      owesMachineTime: run.owes,
+    };
+    return { workspace, run, tunnel, observed: { hasDisk, run: observed } };
+  }
+
+  async #perform(step: Step, { workspace, run, tunnel, observed }: Look): Promise<void> {
+    const { database, vault, driver, log, startTimeoutMs } = this.#deps;
+    if (step.kind === "beginRun") return database.asSystem((tx) => runs.beginRun(tx, vault, workspace, startTimeoutMs));
+    if (step.kind === "deleteDisk") {
+      await driver.deleteDisk(workspace.id);
+      return database.asSystem((tx) => runs.purgeWorkspace(tx, workspace));
+    }
+    if (!run) throw new Error(`${step.kind} needs a run`);
+
+    switch (step.kind) {
+      case "createDisk":
+        await driver.createDisk(await this.#diskOf(workspace));
+        await database.system.updateTable("workspaces").set({ hasDisk: true }).where("id", "=", workspace.id).execute();
+        return;
+      case "startMachine": {
+        const machine = {
+          runId: run.id,
+          disk: await this.#diskOf(workspace),
+          enrolmentToken: runs.enrolmentTokenOf(vault, run.id),
+        };
+        const { unenforced } = await driver.startMachine(machine);
+        return database.asSystem((tx) => runs.markLaunched(tx, run, unenforced));
+      }
+      case "deliverEnvironment":
+        return tunnel && this.#deliverEnvironment(workspace, run, tunnel);
+      case "meter":
+        return database.asSystem((tx) => runs.meterRun(tx, workspace, run.id));
+      case "fail":
+        log.warn({ workspaceId: workspace.id, runId: run.id, machine: observed.run?.machine }, step.reason);
+        return database.asSystem((tx) => runs.failRun(tx, workspace, step.reason));
+      case "replaceRun":
+        return database.asSystem((tx) => runs.replaceRun(tx, workspace, "The host restarted."));
+      case "stopMachine":
+        if (tunnel && run.readyAt) await this.#askToShutDown(tunnel);
+        return driver.destroyMachine(run.id);
+      case "finishRun":
+        // A launch that was cut short may have left files but no machine.
+        await driver.destroyMachine(run.id);
+        return database.asSystem((tx) => runs.finishRun(tx, workspace, run));
+    }
+  }
+
+  /** A lasting failure ends the start at once. Any other is tried again, and the workspace says so meanwhile. */
+  async #explain(error: unknown, { workspace }: Look): Promise<void> {
+    const { database } = this.#deps;
+    if (error instanceof DriverError && workspace.desired === "running") {
+      return database.asSystem((tx) => runs.failRun(tx, workspace, `The machine cannot be started. ${error.message}`));
+    }
+    await database.system
+      .updateTable("workspaces")
+      .set({ reason: runs.retryReason })
+      .where("id", "=", workspace.id)
+      .where("generation", "=", workspace.generation)
+      .where("reason", "is", null)
+      .execute();
+    throw error;
+  }
+
+  async #diskOf(workspace: WorkspaceRecord): Promise<DiskSpec> {
+    const { database, vault } = this.#deps;
+    if (!workspace.sealedDiskKey) throw new DriverError("Its disk has no key.");
+    const key = await vault.unseal(database.system, runs.diskKeyPlace(workspace), workspace.sealedDiskKey);
+    return { workspaceId: workspace.id, key, resources: sizes[workspace.size] };
+  }
+
+  async #deliverEnvironment(workspace: WorkspaceRecord, run: runs.Run, tunnel: TunnelAddress): Promise<void> {
+    const { database, vault, guests } = this.#deps;
+    const variables = await database.asSystem(async (tx) => {
+      await lockPolicy(tx, workspace.orgId);
+      const current = await lockWorkspace(tx, workspace);
+      if (current.generation !== workspace.generation) return undefined;
+      const { requestCap } = policyOf(current, await readOrgPolicy(tx, workspace.orgId));
+      const modelKey = await issueModelKey(tx, runs.payerOf(workspace, run), requestCap.value);
+      return environmentOf(workspace.id, await openVariables(tx, vault, workspace), modelKey);
+    });
+    if (!variables) return;
+    const body: EnvironmentRequest = { variables };
+    const status = await guests.send(tunnel, {
+      method: "PUT",
+      path: "/environment",
+      body,
+      signal: AbortSignal.timeout(limits.stopGraceMs),
+    });
+    if (status !== 204) throw new Error(`The guest answered ${status} to its environment`);
+    await database.asSystem((tx) => runs.markReady(tx, workspace, run));
+  }
+
+  /** A courtesy to the user's processes. The machine is destroyed whatever the guest does. */
+  async #askToShutDown(tunnel: TunnelAddress): Promise<void> {
+    const body: ShutdownRequest = { graceMs: limits.stopGraceMs };
+    const signal = AbortSignal.timeout(limits.stopGraceMs + 1_000);
+    await this.#deps.guests.send(tunnel, { method: "POST", path: "/shutdown", body, signal }).catch(() => {});
+  }
+}

@@ -1,0 +1,74 @@
+import { formatCredits, isId, notFound, PaddockError, type Workspace, type WorkspaceStatus } from "@paddock/contract";
+import type { Db, Row, Tx } from "@paddock/db";
+import { type Action, authorize, type Caller } from "@paddock/identity";
+
+/** Workspaces that still exist, each with its unfinished run if it has one. */
+export const withRuns = (db: Db) =>
+  db
+    .selectFrom("workspaces")
+    .leftJoin("runs", (join) => join.onRef("runs.workspaceId", "=", "workspaces.id").on("runs.finishedAt", "is", null))
+    .where("workspaces.deletedAt", "is", null);
+
+export const workspaceRecords = (db: Db) =>
+  withRuns(db).selectAll("workspaces").select(["runs.id as runId", "runs.generation as runGeneration", "runs.readyAt"]);
+
+export type WorkspaceRecord = Awaited<ReturnType<ReturnType<typeof workspaceRecords>["executeTakeFirstOrThrow"]>>;
+
+/** The status is not stored: it follows from the intent and the run, so the three cannot disagree. */
+export function statusOf({
+  desired,
+  generation,
+  failed,
+  runId,
+  runGeneration,
+  readyAt,
+}: WorkspaceRecord): WorkspaceStatus {
+  if (desired === "deleted") return "deleting";
+  if (desired === "running") return readyAt && runGeneration === generation ? "running" : "starting";
+  if (runId) return "stopping";
+  return failed ? "failed" : "stopped";
+}
+
+export const toWorkspace = (record: WorkspaceRecord): Workspace => ({
+  id: record.id,
+  orgId: record.orgId,
+  ownerId: record.ownerId,
+  name: record.name,
+  status: statusOf(record),
+  statusReason: record.reason,
+  isolation: record.isolation,
+  unenforced: record.unenforced,
+  size: record.size,
+  egress: record.egress,
+  maxCreditsPerRequest: record.requestCap === null ? null : formatCredits(record.requestCap),
+  createdAt: record.createdAt.toISOString(),
+});
+
+export const wrongState = (record: WorkspaceRecord, remedy: string) =>
+  new PaddockError("wrong_state", `The workspace ${record.name} is ${statusOf(record)}. ${remedy}`);
+
+export async function readWorkspace(db: Db, id: string): Promise<WorkspaceRecord> {
+  const record = isId("ws", id) && (await workspaceRecords(db).where("workspaces.id", "=", id).executeTakeFirst());
+  if (!record) throw notFound("workspace");
+  return record;
+}
+
+/** Finds a workspace that the caller may act on. */
+export function withWorkspace<T>(
+  caller: Caller,
+  id: string,
+  action: Action,
+  work: (tx: Tx, record: WorkspaceRecord) => Promise<T>,
+): Promise<T> {
+  return caller.inOwnOrgs(async (tx) => {
+    const record = await readWorkspace(tx, id);
+    authorize(caller.actor, action, { orgId: record.orgId, ownerId: record.ownerId, kind: "workspace" });
+    return work(tx, record);
+  });
+}
+
+/** Locks a workspace until the commit, and reads it as it then is. */
+export async function lockWorkspace(tx: Tx, { id }: Pick<Row<"workspaces">, "id">): Promise<WorkspaceRecord> {
+  await tx.selectFrom("workspaces").select("id").where("id", "=", id).forNoKeyUpdate().execute();
+  return readWorkspace(tx, id);
+}

@@ -1,0 +1,158 @@
+// The reconciler's writes. Each one that depends on the intent checks, under the workspace's lock, that the
+// generation is still the one that the reconciler saw; if not, it does nothing, and the next look decides again.
+import { randomBytes } from "node:crypto";
+import { recordAudit } from "@paddock/audit";
+import { newId, type RunId } from "@paddock/contract";
+import { type Database, fromNow, now, type Row, type Tx } from "@paddock/db";
+import { announce, emitEvent } from "@paddock/events";
+import { closeMachineTime, type MeteredRun, meterMachine, minutePriceOf, type Payer } from "@paddock/ledger";
+import { hashToken, makeToken, type Place, type Vault } from "@paddock/vault";
+import { changeIntent } from "./intent.ts";
+import { lockWorkspace, type WorkspaceRecord, workspaceRecords } from "./records.ts";
+
+export type Run = Row<"runs">;
+
+export const retryReason = "A step failed and is being tried again. The operator's log has the details.";
+
+export const diskKeyPlace = ({ orgId, id }: WorkspaceRecord): Place => [orgId, id, "disk key"];
+
+/** Derived, so that a repeated launch passes the same token though only its hash is stored. */
+export const enrolmentTokenOf = (vault: Vault, runId: RunId) => makeToken("enrol", vault.mac("enrolment", runId));
+
+export const payerOf = ({ orgId, id, ownerId }: WorkspaceRecord, run: Run): Payer => ({
+  orgId,
+  workspaceId: id,
+  memberId: ownerId,
+  runId: run.id,
+});
+
+const metered = (workspace: WorkspaceRecord, run: Run): MeteredRun => ({
+  ...payerOf(workspace, run),
+  size: workspace.size,
+  startedAt: run.createdAt,
+  minutePrice: run.minutePrice,
+  minutesSettled: run.minutesSettled,
+});
+
+export async function isUnchanged(tx: Tx, workspace: WorkspaceRecord): Promise<boolean> {
+  return (await lockWorkspace(tx, workspace)).generation === workspace.generation;
+}
+
+const tell = (tx: Tx, { orgId, id, name }: WorkspaceRecord, type: string, data: object = {}) =>
+  emitEvent(tx, orgId, type, { orgId, workspaceId: id, name, ...data });
+
+/** Stops a workspace that nobody asked to stop, and says why. */
+async function halt(
+  tx: Tx,
+  workspace: WorkspaceRecord,
+  cause: "failed" | "out_of_credit",
+  reason: string,
+): Promise<void> {
+  await changeIntent(tx, workspace, { desired: "stopped", reason, failed: cause === "failed" });
+  await tell(tx, workspace, `workspace.${cause}`, { reason });
+  await recordAudit(tx, {
+    orgId: workspace.orgId,
+    actor: "system",
+    action: "workspace.stop",
+    target: workspace.id,
+    details: { reason },
+  });
+}
+
+export async function failRun(tx: Tx, workspace: WorkspaceRecord, reason: string): Promise<void> {
+  if (await isUnchanged(tx, workspace)) await halt(tx, workspace, "failed", reason);
+}
+
+/** Pays for machine time, and stops the workspace if that cannot be done. */
+export async function meterRun(tx: Tx, workspace: WorkspaceRecord, runId: RunId): Promise<void> {
+  if (!(await isUnchanged(tx, workspace))) return;
+  const run = await tx.selectFrom("runs").selectAll().where("id", "=", runId).executeTakeFirstOrThrow();
+  const { minutesSettled, exhausted } = await meterMachine(tx, metered(workspace, run));
+  await tx.updateTable("runs").set({ minutesSettled }).where("id", "=", run.id).execute();
+  if (!exhausted) return;
+  const limit = exhausted.boundBy === "budget" ? `The budget "${exhausted.budgetName}"` : "The organization's credit";
+  await halt(tx, workspace, "out_of_credit", `${limit} cannot pay for more machine time. The disk is kept.`);
+}
+
+/** The run's record, and the disk's key, are committed before anything is created. */
+export async function beginRun(
+  tx: Tx,
+  vault: Vault,
+  workspace: WorkspaceRecord,
+  startTimeoutMs: number,
+): Promise<void> {
+  if (!(await isUnchanged(tx, workspace))) return;
+  if (!workspace.sealedDiskKey) {
+    const sealedDiskKey = await vault.seal(tx, diskKeyPlace(workspace), randomBytes(32).toString("hex"));
+    await tx
+      .updateTable("workspaces")
+      .set({ sealedDiskKey })
+      .where("id", "=", workspace.id)
+      .where("sealedDiskKey", "is", null)
+      .execute();
+  }
+  const id = newId("run");
+  const minutePrice = await minutePriceOf(tx, workspace.size);
+  await tx
+    .insertInto("runs")
+    .values({
+      id,
+      orgId: workspace.orgId,
+      workspaceId: workspace.id,
+      generation: workspace.generation,
+      enrolmentHash: hashToken(enrolmentTokenOf(vault, id)),
+      minutePrice,
+      deadlineAt: fromNow(startTimeoutMs),
+    })
+    .execute();
+  if (minutePrice > 0n) await meterRun(tx, workspace, id);
+}
+
+export async function markLaunched(tx: Tx, run: Run, unenforced: string[]): Promise<void> {
+  await tx.updateTable("workspaces").set({ unenforced }).where("id", "=", run.workspaceId).execute();
+  await tx.updateTable("runs").set({ launchedAt: now }).where("id", "=", run.id).execute();
+}
+
+export async function markReady(tx: Tx, workspace: WorkspaceRecord, run: Run): Promise<void> {
+  if (!(await isUnchanged(tx, workspace))) return;
+  await tx.updateTable("runs").set({ readyAt: now }).where("id", "=", run.id).execute();
+  await tx.updateTable("workspaces").set({ reason: null }).where("id", "=", workspace.id).execute();
+  await tell(tx, workspace, "workspace.running", { runId: run.id });
+}
+
+/** Ends the run but not the wish to run, so that a new one follows. */
+export async function replaceRun(tx: Tx, workspace: WorkspaceRecord, reason: string): Promise<void> {
+  if (await isUnchanged(tx, workspace)) await changeIntent(tx, workspace, { desired: "running", reason });
+}
+
+/** Ends every run, to be followed by a new one when a worker next looks. */
+export async function retireRuns(database: Database, reason: string): Promise<void> {
+  const running = await workspaceRecords(database.system).where("desired", "=", "running").execute();
+  for (const workspace of running) await database.asSystem((tx) => replaceRun(tx, workspace, reason));
+}
+
+/** Only for a run whose machine has been seen to be gone. */
+export async function finishRun(tx: Tx, workspace: WorkspaceRecord, run: Run): Promise<void> {
+  await lockWorkspace(tx, workspace);
+  await tx.updateTable("runs").set({ finishedAt: now, gatewayId: null }).where("id", "=", run.id).execute();
+  await tx
+    .updateTable("workspaces")
+    .set({ reason: null })
+    .where("id", "=", workspace.id)
+    .where("reason", "=", retryReason)
+    .execute();
+  if (run.minutePrice > 0n) await closeMachineTime(tx, metered(workspace, run), { billable: run.readyAt !== null });
+  await announce(tx, "run", run.id);
+  await tell(tx, workspace, "workspace.stopped", { runId: run.id });
+}
+
+/** Destroys the disk's key and the variables. The row stays, so that usage can still name the workspace. */
+export async function purgeWorkspace(tx: Tx, workspace: WorkspaceRecord): Promise<void> {
+  await tx
+    .updateTable("workspaces")
+    .set({ deletedAt: now, sealedDiskKey: null, hasDisk: false })
+    .where("id", "=", workspace.id)
+    .execute();
+  await tx.deleteFrom("variables").where("workspaceId", "=", workspace.id).execute();
+  await tell(tx, workspace, "workspace.deleted");
+}

@@ -1,0 +1,40 @@
+import { limits, PaddockError } from "@paddock/contract";
+import { decodeFrames, FrameError, type SessionEnd } from "@paddock/tunnel";
+import { z } from "zod";
+
+const End = z.object({ exitCode: z.int().min(0).max(255), timedOut: z.boolean(), truncated: z.boolean() });
+
+const broken = (cause: unknown) =>
+  new PaddockError("guest_failed", "The workspace sent output that cannot be read.", { cause });
+
+/** Gathers a session's output over as many connections as it takes, and holds the guest to the limit. */
+export class SessionOutput {
+  readonly #chunks: Record<"stdout" | "stderr", Buffer[]> = { stdout: [], stderr: [] };
+  readonly #bytes = { stdout: 0, stderr: 0 };
+
+  /** The number of the next byte that is wanted. */
+  get position(): number {
+    return this.#bytes.stdout + this.#bytes.stderr;
+  }
+
+  /** Returns how the session ended, or nothing if the connection ended first. */
+  async read(body: AsyncIterable<Buffer> | Iterable<Buffer>): Promise<SessionEnd | undefined> {
+    try {
+      for await (const { kind, data } of decodeFrames(body)) {
+        if (kind === "end") return End.parse(JSON.parse(data.toString()));
+        this.#bytes[kind] += data.length;
+        if (this.#bytes[kind] > limits.execOutputBytes) throw new FrameError("More output than was asked for");
+        this.#chunks[kind].push(data);
+      }
+      return undefined;
+    } catch (error) {
+      throw error instanceof FrameError || error instanceof SyntaxError || error instanceof z.ZodError
+        ? broken(error)
+        : error;
+    }
+  }
+
+  text(kind: "stdout" | "stderr", encoding: BufferEncoding): string {
+    return Buffer.concat(this.#chunks[kind]).toString(encoding);
+  }
+}

@@ -1,0 +1,50 @@
+import type { Driver } from "@paddock/compute";
+import type { RunId, WorkspaceId } from "@paddock/contract";
+import { type Db, sql } from "@paddock/db";
+import type { Logger } from "pino";
+import type { Wakeups } from "./queue.ts";
+import { withRuns } from "./records.ts";
+
+export const owesMachineTime = sql<boolean>`
+  runs.minute_price > 0 and runs.created_at + (runs.minutes_settled + 1) * interval '1 minute' <= ledger_now()`;
+
+const isAtRest = sql<boolean>`case desired
+  when 'stopped' then runs.id is null
+  when 'running' then coalesce(runs.generation = workspaces.generation and runs.ready_at is not null and not (${owesMachineTime})
+    and runs.gateway_id in (select id from replicas where expires_at > now()), false)
+  else false end`;
+
+/** The workspaces for which the reconciler may have something to do. */
+export async function unsettledWorkspaces(db: Db, driver: Driver): Promise<WorkspaceId[]> {
+  const rows = await withRuns(db)
+    .select("workspaces.id")
+    .where("driver", "=", driver.name)
+    .where(sql<boolean>`not ${isAtRest}`)
+    .execute();
+  return rows.map(({ id }) => id);
+}
+
+/** Finds lost jobs, missed deadlines, and machines that no unfinished run accounts for. */
+export async function sweep(db: Db, driver: Driver, wakeups: Pick<Wakeups, "wake">, log: Logger): Promise<void> {
+  for (const id of await unsettledWorkspaces(db, driver)) wakeups.wake(id);
+
+  // A run is committed before its machine exists, so reading the runs after the listing cannot miss one.
+  const machines = await driver.listMachines();
+  if (machines.length === 0) return;
+  const { rows: strays } = await sql<{ id: RunId }>`
+    select id from unnest(${machines}::text[]) as machine (id)
+    where not exists (select from runs where runs.id = machine.id and finished_at is null)`.execute(db);
+  for (const { id } of strays) {
+    if ((await driver.observeMachine(id)).state !== "absent")
+      log.warn({ runId: id }, "removing a machine that has no run");
+    await driver.destroyMachine(id);
+  }
+}
+
+/** Disks that no workspace accounts for. They are reported and never removed: only a recorded delete does that. */
+export async function unknownDisks(db: Db, driver: Driver): Promise<WorkspaceId[]> {
+  const { rows } = await sql<{ id: WorkspaceId }>`
+    select id from unnest(${await driver.listDisks()}::text[]) as disk (id)
+    where not exists (select from workspaces where workspaces.id = disk.id)`.execute(db);
+  return rows.map(({ id }) => id);
+}

@@ -1,0 +1,18 @@
+import type { Database } from "@paddock/db";
+import type { InternalHosts, Resolve } from "@paddock/egress";
+import type { Feed } from "@paddock/events";
+import type { Vault } from "@paddock/vault";
+import type { Wakeups } from "@paddock/workspaces";
+import type { Logger } from "pino";
+
+export interface GatewayDependencies {
+  database: Database;
+  vault: Vault;
+  feed: Feed;
+  wakeups: Pick<Wakeups, "wake">;
+  log: Logger;
+  /** Where this host's machines look for a gateway's socket. */
+  tunnelFolder: string;
+  internalHosts: InternalHosts;
+  resolve: Resolve;
+}

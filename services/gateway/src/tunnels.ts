@@ -1,0 +1,123 @@
+import type { ClientHttp2Session } from "node:http2";
+import type { ReplicaId, RunId } from "@paddock/contract";
+import { type Chore, chore } from "@paddock/replicas";
+import { closeCodes, openLink, pingEveryMs } from "@paddock/tunnel";
+import { admitGuest, readTunnelTerms, releaseTunnel, type TunnelLease } from "@paddock/workspaces";
+import type { WebSocket } from "ws";
+import type { GatewayDependencies } from "./dependencies.ts";
+import { challenge } from "./handshake.ts";
+import { Outward } from "./outward.ts";
+import { Routers } from "./routers.ts";
+
+interface Tunnel {
+  lease: TunnelLease;
+  socket: WebSocket;
+  inward: ClientHttp2Session;
+  outward: Outward;
+  lastHeardAt: number;
+}
+
+/** The tunnels that end at this replica. */
+export class Tunnels {
+  readonly #gatewayId: ReplicaId;
+  readonly #deps: GatewayDependencies;
+  readonly #routers: Routers;
+  readonly #byRun = new Map<RunId, Tunnel>();
+  readonly #serving = new Set<Promise<void>>();
+  readonly #pings = setInterval(() => this.#ping(), pingEveryMs).unref();
+  /** The runs whose terms may have changed. */
+  readonly #stale = new Set<RunId>();
+  readonly #review: Chore;
+  readonly #unsubscribe: () => void;
+
+  constructor(gatewayId: ReplicaId, deps: GatewayDependencies) {
+    this.#gatewayId = gatewayId;
+    this.#deps = deps;
+    this.#routers = new Routers(deps.database.system);
+    this.#review = chore(deps.log, "review the tunnels", () => this.#reviewStale());
+    this.#unsubscribe = deps.feed.subscribe("run", (id) => this.#markStale(id ? [id as RunId] : this.#byRun.keys()));
+  }
+
+  inwardTo(runId: RunId): ClientHttp2Session | undefined {
+    return this.#byRun.get(runId)?.inward;
+  }
+
+  greet(socket: WebSocket): void {
+    socket.on("error", () => {});
+    const closed = new Promise<void>((resolve) => socket.on("close", () => resolve()));
+    const serving = this.#serve(socket, closed)
+      .catch((err) => {
+        this.#deps.log.warn({ err }, "could not serve a tunnel");
+        socket.close(closeCodes.tryAgain);
+      })
+      .finally(() => this.#serving.delete(serving));
+    this.#serving.add(serving);
+  }
+
+  /** Call it after the sockets have been closed. */
+  async close(): Promise<void> {
+    clearInterval(this.#pings);
+    this.#unsubscribe();
+    await Promise.all([...this.#serving, this.#review.stop()]);
+  }
+
+  async #serve(socket: WebSocket, closed: Promise<void>): Promise<void> {
+    const { database, wakeups } = this.#deps;
+    const claim = await Promise.race([challenge(socket), closed]);
+    const lease = claim && (await admitGuest(database.system, this.#gatewayId, claim));
+    if (!lease) return socket.close(closeCodes.refused);
+    const { runId, workspaceId } = lease;
+    try {
+      const terms = (await readTunnelTerms(database.system, [runId])).get(runId);
+      const older = this.#byRun.get(runId);
+      if (terms?.epoch !== lease.epoch || (older?.lease.epoch ?? 0) > lease.epoch)
+        return socket.close(closeCodes.tryAgain);
+      if (socket.readyState !== socket.OPEN) return;
+      older?.socket.terminate();
+
+      socket.send(JSON.stringify({ accepted: true }));
+      const outward = new Outward(terms.egressMode, this.#routers, this.#deps);
+      const inward = openLink(socket, "gateway", (stream, headers) => outward.carry(stream, headers));
+      const tunnel = { lease, socket, inward, outward, lastHeardAt: performance.now() };
+      socket.on("pong", () => {
+        tunnel.lastHeardAt = performance.now();
+      });
+      this.#byRun.set(runId, tunnel);
+      // A change announced while the terms were being read was not for us yet.
+      this.#markStale([runId]);
+      wakeups.wake(workspaceId);
+
+      await closed;
+      if (this.#byRun.get(runId) === tunnel) this.#byRun.delete(runId);
+    } finally {
+      await releaseTunnel(database.system, lease).finally(() => wakeups.wake(workspaceId));
+    }
+  }
+
+  #markStale(runIds: Iterable<RunId>): void {
+    for (const runId of runIds) if (this.#byRun.has(runId)) this.#stale.add(runId);
+    if (this.#stale.size > 0) void this.#review.run();
+  }
+
+  /** Closes the tunnel of a run that has finished or dialled elsewhere, and gives the others their current rules. */
+  async #reviewStale(): Promise<void> {
+    const tunnels = [...this.#stale].flatMap((runId) => this.#byRun.get(runId) ?? []);
+    this.#stale.clear();
+    const terms = await readTunnelTerms(
+      this.#deps.database.system,
+      tunnels.map(({ lease }) => lease.runId),
+    );
+    for (const { lease, socket, outward } of tunnels) {
+      const current = terms.get(lease.runId);
+      if (current?.epoch === lease.epoch) outward.setMode(current.egressMode);
+      else socket.terminate();
+    }
+  }
+
+  #ping(): void {
+    for (const { socket, lastHeardAt } of this.#byRun.values()) {
+      if (performance.now() - lastHeardAt > 3 * pingEveryMs) socket.terminate();
+      else socket.ping();
+    }
+  }
+}

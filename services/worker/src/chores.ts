@@ -1,0 +1,48 @@
+import { Courier } from "@paddock/alerts";
+import { limits } from "@paddock/contract";
+import { pruneEvents } from "@paddock/events";
+import { pruneIdempotencyRecords, pruneSignIns } from "@paddock/identity";
+import { expireHolds, refillBalances } from "@paddock/ledger";
+import { pruneStored, refreshCatalogues } from "@paddock/providers";
+import { chore, type Service } from "@paddock/replicas";
+import { sweep, unknownDisks } from "@paddock/workspaces";
+import type { WorkerDependencies } from "./dependencies.ts";
+
+const second = 1_000;
+const hour = 3_600_000;
+
+export function startChores({ database, vault, driver, wakeups, feed, log, alerts }: WorkerDependencies): Service {
+  const db = database.system;
+  const courier = new Courier({ database, vault, log, settings: alerts, onProgress: () => void delivering.run() });
+  const delivering = chore(log, "deliver alerts", () => courier.work(), 2 * second);
+  const unsubscribe = feed.subscribe("outbox", () => void delivering.run());
+
+  async function prune(): Promise<void> {
+    for (const pruneOne of [pruneIdempotencyRecords, pruneSignIns, pruneStored]) await pruneOne(db);
+    await pruneEvents(db, limits.deliveryLogDays * 24 * hour);
+  }
+
+  async function reportDisks(): Promise<void> {
+    const disks = await unknownDisks(db, driver);
+    if (disks.length > 0) log.warn({ disks }, "these disks belong to no workspace, and are left alone");
+  }
+
+  const chores = [
+    delivering,
+    chore(log, "sweep", () => sweep(db, driver, wakeups, log), 5 * second),
+    chore(log, "expire holds", () => expireHolds(db), 5 * second),
+    chore(log, "refill balances", () => refillBalances(database), 60 * second),
+    chore(log, "refresh prices", () => refreshCatalogues(database), hour),
+    chore(log, "look for unknown disks", reportDisks, hour),
+    chore(log, "prune old records", prune, hour),
+  ];
+  for (const each of chores) void each.run();
+
+  return {
+    async stop() {
+      unsubscribe();
+      await Promise.all(chores.map((each) => each.stop()));
+      await courier.finish();
+    },
+  };
+}

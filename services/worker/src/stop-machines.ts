@@ -1,0 +1,23 @@
+import { lockConnections } from "@paddock/db";
+import { Reconciler, type ReconcilerDependencies, retireRuns, unsettledWorkspaces } from "@paddock/workspaces";
+
+/**
+ * Ends every machine but leaves the wish to run, so that the next worker brings them back. Workers must have
+ * stopped. Gateways should still run, so that guests can be asked to shut down.
+ */
+export async function stopAllMachines(deps: ReconcilerDependencies): Promise<void> {
+  const { database, driver, log } = deps;
+  try {
+    await retireRuns(database, "Paddock was stopped, and is starting this workspace again.");
+    const reconciler = new Reconciler(deps);
+    const waiting = (await unsettledWorkspaces(database.system, driver)).values();
+    const lanes = Array.from({ length: lockConnections }, async () => {
+      for (const id of waiting) await reconciler.reconcile(id, { mayStart: false });
+    });
+    await Promise.all(lanes);
+  } catch (err) {
+    log.warn({ err }, "could not record that the machines are stopping");
+  }
+  // Whatever Postgres did, nothing is left running.
+  await Promise.all((await driver.listMachines()).map((runId) => driver.destroyMachine(runId)));
+}
