@@ -1,0 +1,119 @@
+import { limits, type WebhookId } from "@paddock/contract";
+import { type Database, fromNow, now, type Row, sql } from "@paddock/db";
+import { claimEvents, toEvent } from "@paddock/events";
+import type { Vault } from "@paddock/vault";
+import type { Logger } from "pino";
+import { settingsPlace } from "./operations.ts";
+import { type AlertSettings, send } from "./senders.ts";
+import { describeEvent } from "./wording.ts";
+
+/** The pause after each failed attempt but the last. */
+const pausesInSeconds = [1, 5, 30, 120, 600, 3600, 21_600];
+/** If the worker dies while sending, the delivery is due again after this. */
+const claimMs = 60_000;
+const eventsAtOnce = 200;
+const webhooksAtOnce = 50;
+
+/** The operator's events go only where they are asked for by name, which only the operator can do. */
+function isWanted({ events: patterns, orgId }: Row<"webhooks">, { type, orgId: scope }: Row<"events">): boolean {
+  const isNamed = patterns.includes(type) || patterns.includes(type.replace(/\..*/, ".*"));
+  return scope === "installation" ? isNamed : scope === orgId && (isNamed || patterns.includes("*"));
+}
+
+export interface CourierDependencies {
+  database: Database;
+  vault: Vault;
+  log: Logger;
+  settings: AlertSettings;
+  /** Called when a delivery has ended, and another may be due. */
+  onProgress(): void;
+}
+
+export class Courier {
+  readonly #deps: CourierDependencies;
+  /** One delivery at a time for each webhook: they arrive in order, and a slow receiver delays no other. */
+  readonly #sending = new Map<WebhookId, Promise<void>>();
+
+  constructor(deps: CourierDependencies) {
+    this.#deps = deps;
+  }
+
+  /** Turns new events into deliveries, and starts those that are due. */
+  async work(): Promise<void> {
+    while ((await this.#dispatch()) === eventsAtOnce);
+    for (const delivery of await this.#claimDue()) {
+      const sending = this.#deliver(delivery)
+        .catch((err) => this.#deps.log.warn({ err, webhookId: delivery.webhookId }, "could not deliver an alert"))
+        .finally(() => {
+          this.#sending.delete(delivery.webhookId);
+          this.#deps.onProgress();
+        });
+      this.#sending.set(delivery.webhookId, sending);
+    }
+  }
+
+  async finish(): Promise<void> {
+    await Promise.all(this.#sending.values());
+  }
+
+  #dispatch(): Promise<number> {
+    return this.#deps.database.asSystem(async (tx) => {
+      const events = await claimEvents(tx, eventsAtOnce);
+      if (events.length === 0) return 0;
+      const webhooks = await tx
+        .selectFrom("webhooks")
+        .selectAll()
+        .where(
+          sql<boolean>`org_id = any (${events.map(({ orgId }) => orgId)}::text[]) or events::text like '%operator.%'`,
+        )
+        .forKeyShare()
+        .execute();
+      for (const event of events) {
+        if (event.orgId === "installation") this.#deps.log.warn({ event: event.type }, describeEvent(toEvent(event)));
+        const deliveries = webhooks
+          .filter((webhook) => isWanted(webhook, event))
+          .map(({ id, orgId }) => ({ orgId, webhookId: id, eventId: event.id, eventType: event.type }));
+        if (deliveries.length > 0) await tx.insertInto("deliveries").values(deliveries).execute();
+      }
+      return events.length;
+    });
+  }
+
+  #claimDue(): Promise<Row<"deliveries">[]> {
+    const db = this.#deps.database.system;
+    const due = db
+      .selectFrom("deliveries")
+      .select((eb) => eb.fn.min("id").as("id"))
+      .where("status", "=", sql.lit("pending" as const))
+      .where("nextAttemptAt", "<=", now)
+      .where(sql<boolean>`webhook_id <> all (${[...this.#sending.keys()]}::text[])`)
+      .groupBy("webhookId")
+      .orderBy((eb) => eb.fn.min("nextAttemptAt"))
+      .limit(webhooksAtOnce - this.#sending.size);
+    return db
+      .updateTable("deliveries")
+      .set((eb) => ({ nextAttemptAt: fromNow(claimMs), attempts: eb("attempts", "+", 1) }))
+      .where("id", "in", due)
+      .where("status", "=", "pending")
+      .where("nextAttemptAt", "<=", now)
+      .returningAll()
+      .execute();
+  }
+
+  async #deliver({ id, webhookId, eventId, attempts }: Row<"deliveries">): Promise<void> {
+    const { database, vault, settings } = this.#deps;
+    const db = database.system;
+    const webhook = await db.selectFrom("webhooks").selectAll().where("id", "=", webhookId).executeTakeFirst();
+    if (!webhook) return;
+    const event = await db.selectFrom("events").selectAll().where("id", "=", eventId).executeTakeFirstOrThrow();
+    const { url, secret } = JSON.parse(await vault.unseal(db, settingsPlace(webhook), webhook.sealedSettings));
+    const { delivered, result } = await send({ format: webhook.format, url, secret }, toEvent(event), settings);
+    const status = delivered ? "delivered" : attempts >= limits.deliveryAttempts ? "failed" : "pending";
+    const nextAttemptAt = fromNow((pausesInSeconds[attempts - 1] ?? 0) * 1000);
+    await db
+      .updateTable("deliveries")
+      .set({ status, lastResult: result, nextAttemptAt })
+      .where("id", "=", id)
+      .execute();
+  }
+}

@@ -1,0 +1,7 @@
+/**
+ * Carries events from the outbox to webhooks and email. Each is delivered at least once, with retries and a log.
+ * A webhook's address passes the same check as a workspace's egress, at every attempt.
+ */
+export * from "./courier.ts";
+export * from "./operations.ts";
+export type { AlertSettings } from "./senders.ts";

@@ -1,0 +1,156 @@
+import { randomBytes } from "node:crypto";
+import {
+  type Delivery,
+  isId,
+  limits,
+  type NewWebhook,
+  newId,
+  notFound,
+  PaddockError,
+  type PageQuery,
+  toPage,
+  type Webhook,
+} from "@paddock/contract";
+import { fromNow, lockName, type Row, type Tx } from "@paddock/db";
+import { announce, emitDirectEvent } from "@paddock/events";
+import { authorize, type Caller } from "@paddock/identity";
+import type { Place, Vault } from "@paddock/vault";
+import { type AlertSettings, routeWebhook } from "./senders.ts";
+
+const eventsOfNote = ["budget.*", "balance.*", "workspace.failed", "workspace.out_of_credit"];
+
+export const settingsPlace = ({ orgId, id }: Pick<Row<"webhooks">, "orgId" | "id">): Place => [orgId, id, "webhook"];
+
+const toWebhook = ({ id, target, format, events, createdAt }: Row<"webhooks">): Webhook => ({
+  id,
+  target,
+  format,
+  events,
+  createdAt: createdAt.toISOString(),
+});
+
+const toDelivery = ({ id, eventId, eventType, status, attempts, lastResult, ...row }: Row<"deliveries">): Delivery => ({
+  id: String(id),
+  eventId,
+  eventType,
+  status,
+  attempts,
+  lastResult,
+  nextAttemptAt: status === "pending" ? row.nextAttemptAt.toISOString() : null,
+  createdAt: row.createdAt.toISOString(),
+});
+
+/** Refuses what is sure to fail. A name is checked when it is dialled, since its address can change. */
+async function checkTarget(url: string, settings: AlertSettings): Promise<void> {
+  if (url.startsWith("mailto:")) {
+    if (!settings.smtp)
+      throw new PaddockError("invalid_request", "url: email needs the operator to set PADDOCK_SMTP_URL.");
+    return;
+  }
+  const route = await routeWebhook(new URL(url), { ...settings, resolve: async () => [] });
+  if (route?.verdict === "refused") {
+    throw new PaddockError(
+      "invalid_request",
+      `url: ${route.reason} The operator can allow that with PADDOCK_WEBHOOK_ALLOW_PRIVATE=true.`,
+    );
+  }
+}
+
+export function webhookOperations(caller: Caller, vault: Vault, settings: AlertSettings) {
+  const withWebhook = <T>(id: string, work: (tx: Tx, webhook: Row<"webhooks">) => Promise<T>) =>
+    caller.inOwnOrgs(async (tx) => {
+      const webhook =
+        isId("whk", id) && (await tx.selectFrom("webhooks").selectAll().where("id", "=", id).executeTakeFirst());
+      if (!webhook) throw notFound("webhook");
+      authorize(caller.actor, "webhooks.manage", { orgId: webhook.orgId, kind: "webhook" });
+      return work(tx, webhook);
+    });
+
+  return {
+    create: (id: string, { url, events = eventsOfNote, ...input }: NewWebhook) =>
+      caller.inOrg(id, "webhooks.manage", async (tx, orgId) => {
+        if (events.some((type) => type.startsWith("operator."))) authorize(caller.actor, "installation.manage");
+        await checkTarget(url, settings);
+        await lockName(tx, `webhooks ${orgId}`);
+        if (
+          (await tx.selectFrom("webhooks").select("id").where("orgId", "=", orgId).execute()).length >=
+          limits.webhooksPerOrg
+        ) {
+          throw new PaddockError(
+            "quota_exceeded",
+            `An organization can have ${limits.webhooksPerOrg} webhooks. Delete one first.`,
+          );
+        }
+        const isMail = url.startsWith("mailto:");
+        const identity = { id: newId("whk"), orgId };
+        const secret = `whsec_${randomBytes(32).toString("base64")}`;
+        const row = await tx
+          .insertInto("webhooks")
+          .values({
+            ...identity,
+            format: isMail ? "email" : (input.format ?? "standard"),
+            target: isMail ? url.slice("mailto:".length) : new URL(url).origin,
+            sealedSettings: await vault.seal(tx, settingsPlace(identity), JSON.stringify({ url, secret })),
+            events,
+          })
+          .returningAll()
+          .executeTakeFirstOrThrow();
+        await caller.audit(tx, orgId, "webhook.create", row.id, { target: row.target, events });
+        return { ...toWebhook(row), secret };
+      }),
+
+    list: (id: string) =>
+      caller.inOrg(id, "webhooks.manage", async (tx, orgId) =>
+        (await tx.selectFrom("webhooks").selectAll().where("orgId", "=", orgId).orderBy("id").execute()).map(toWebhook),
+      ),
+
+    delete: (id: string) =>
+      withWebhook(id, async (tx, webhook) => {
+        await tx.deleteFrom("webhooks").where("id", "=", webhook.id).execute();
+        await caller.audit(tx, webhook.orgId, "webhook.delete", webhook.id, { target: webhook.target });
+      }),
+
+    test: (id: string) =>
+      withWebhook(id, async (tx, { id: webhookId, orgId }) => {
+        await lockName(tx, `webhooks ${orgId}`);
+        const recent = await tx
+          .selectFrom("events")
+          .select("id")
+          .where("orgId", "=", orgId)
+          .where("type", "=", "webhook.test")
+          .where("createdAt", ">", fromNow(-60_000))
+          .execute();
+        if (recent.length >= limits.webhookTestsPerMinute) {
+          throw new PaddockError(
+            "rate_limited",
+            `An organization can send ${limits.webhookTestsPerMinute} tests a minute.`,
+          );
+        }
+        const event = await emitDirectEvent(tx, orgId, "webhook.test", { orgId, webhookId });
+        const delivery = await tx
+          .insertInto("deliveries")
+          .values({ orgId, webhookId, eventId: event.id, eventType: event.type })
+          .returningAll()
+          .executeTakeFirstOrThrow();
+        await announce(tx, "outbox", orgId);
+        await caller.audit(tx, orgId, "webhook.test", webhookId);
+        return toDelivery(delivery);
+      }),
+
+    /** Newest first. */
+    deliveries: (id: string, page: PageQuery) =>
+      withWebhook(id, async (tx, webhook) => {
+        let query = tx.selectFrom("deliveries").selectAll().where("webhookId", "=", webhook.id);
+        if (page.cursor) query = query.where("id", "<", BigInt(page.cursor));
+        return toPage(
+          await query
+            .orderBy("id", "desc")
+            .limit(page.limit + 1)
+            .execute(),
+          page,
+          (row) => row.id,
+          toDelivery,
+        );
+      }),
+  };
+}

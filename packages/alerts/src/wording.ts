@@ -1,0 +1,25 @@
+import type { Event } from "@paddock/contract";
+
+/** One line for a person. It holds users' names for things, so each channel must keep it plain text. */
+export function describeEvent({ type, data }: Event): string {
+  const budget = `Budget "${data.name}"`;
+  const spending = `${data.spent} of ${data.limit} credits${data.period === "total" ? "" : ` this ${data.period}`}`;
+  switch (type) {
+    case "budget.threshold":
+      return `${budget} has reached ${data.threshold}%: ${spending}.`;
+    case "budget.refused":
+      return `${budget} has refused a request that it could not pay for: ${spending}.`;
+    case "balance.low":
+      return `The balance is down to ${data.balance} credits.`;
+    case "operator.overrun":
+      return `A call to ${data.model} by ${data.orgId} cost ${data.loss} credits more than was held for it.`;
+    case "operator.fallback_price":
+      return `${data.model} has no price and is being charged at the fallback price. Set one with: agent cloud price set`;
+    case "webhook.test":
+      return "This is a test of Paddock's alerts.";
+    default:
+      return type.startsWith("workspace.")
+        ? `Workspace ${data.name}: ${type.slice("workspace.".length).replaceAll("_", " ")}. ${data.reason ?? ""}`.trim()
+        : type;
+  }
+}

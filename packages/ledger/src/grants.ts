@@ -1,0 +1,67 @@
+import { recordAudit } from "@paddock/audit";
+import { type Balance, formatCredits, type Micros, type OrgId, PaddockError, type UserId } from "@paddock/contract";
+import { type Database, type Db, sql, type Tx, violates } from "@paddock/db";
+
+export async function readBalance(db: Db, orgId: OrgId): Promise<Balance> {
+  const { balance, held } = await db
+    .selectFrom("balances")
+    .select(["balance", "held"])
+    .where("orgId", "=", orgId)
+    .executeTakeFirstOrThrow();
+  return { balance: formatCredits(balance), held: formatCredits(held), available: formatCredits(balance - held) };
+}
+
+/** The lock under which an organization's balance, holds and budgets change. */
+export const lockBalance = (tx: Tx, orgId: OrgId) =>
+  tx.selectFrom("balances").selectAll().where("orgId", "=", orgId).forNoKeyUpdate().executeTakeFirstOrThrow();
+
+export async function grantCredit(tx: Tx, orgId: OrgId, amount: Micros, actor: UserId | "system"): Promise<void> {
+  await tx
+    .updateTable("balances")
+    .set((eb) => ({
+      balance: eb("balance", "+", amount),
+      balanceAtGrant: eb("balance", "+", amount),
+      lowAlerted: false,
+    }))
+    .where("orgId", "=", orgId)
+    .execute()
+    .catch((error) => {
+      throw violates(error, "balance_limit")
+        ? new PaddockError("invalid_request", "amount: a balance cannot pass 999999999999 credits.")
+        : error;
+    });
+  await tx.insertInto("ledgerEntries").values({ orgId, debit: "grants", credit: "balance", amount }).execute();
+  await recordAudit(tx, {
+    orgId,
+    actor,
+    action: "credit.grant",
+    target: orgId,
+    details: { amount: formatCredits(amount) },
+  });
+}
+
+const thisMonth = sql<Date>`period_start('month', ledger_now())`;
+
+/** Tops the balance up to the monthly refill, if it has one and that was not done this month. */
+export async function refillIfDue(tx: Tx, orgId: OrgId): Promise<void> {
+  const due = await tx
+    .updateTable("balances")
+    .set({ refilledFor: thisMonth })
+    .where("orgId", "=", orgId)
+    .where("monthlyRefill", "is not", null)
+    .where("refilledFor", "is distinct from", thisMonth)
+    .returning(["balance", "monthlyRefill"])
+    .executeTakeFirst();
+  const shortfall = due?.monthlyRefill ? due.monthlyRefill - due.balance : 0n;
+  if (shortfall > 0n) await grantCredit(tx, orgId, shortfall, "system");
+}
+
+export async function refillBalances(database: Database): Promise<void> {
+  const due = await database.system
+    .selectFrom("balances")
+    .select("orgId")
+    .where("monthlyRefill", "is not", null)
+    .where("refilledFor", "is distinct from", thisMonth)
+    .execute();
+  for (const { orgId } of due) await database.asSystem((tx) => refillIfDue(tx, orgId));
+}

@@ -1,0 +1,14 @@
+/**
+ * Credit. Nothing is spent that was not first held, and a hold is granted only if it fits the cap, the balance
+ * and every hard budget, decided in Postgres under one lock per organization. Entries are append-only and
+ * double-entry. The functions that hold and settle are in migrations/.
+ */
+export * from "./billing.ts";
+export * from "./budgets.ts";
+export * from "./cashier.ts";
+export * from "./estimate.ts";
+export * from "./grants.ts";
+export * from "./holds.ts";
+export * from "./machine-time.ts";
+export * from "./usage.ts";
+export * from "./verify.ts";

@@ -1,0 +1,91 @@
+import { derivedId, formatCredits, type Micros, type Size } from "@paddock/contract";
+import { type Db, sql, type Tx } from "@paddock/db";
+import { lockBalance } from "./grants.ts";
+import { charge, type HoldRequest, type Payer, placeHolds, release, settleHolds, type Verdict } from "./holds.ts";
+
+export interface MeteredRun extends Payer {
+  size: Size;
+  startedAt: Date;
+  minutePrice: Micros;
+  minutesSettled: number;
+}
+
+const minutesAhead = 5;
+const mostMinutesAtOnce = 1440;
+
+export async function minutePriceOf(db: Db, size: Size): Promise<Micros> {
+  const row = await db.selectFrom("machinePrices").select("minutePrice").where("size", "=", size).executeTakeFirst();
+  return row?.minutePrice ?? 0n;
+}
+
+/** Each minute of a run is a hold of its own, with an id that follows from both, so it cannot be charged twice. */
+const holdIdOf = (run: MeteredRun, minute: number) =>
+  derivedId("hold", Number(run.startedAt) + minute * 60_000, run.runId);
+
+async function currentMinute(tx: Tx, run: MeteredRun): Promise<number> {
+  const { rows } = await sql<{ now: Date }>`select ledger_now() as now`.execute(tx);
+  return Math.max(0, Math.floor((Number(rows[0]?.now) - Number(run.startedAt)) / 60_000));
+}
+
+function holdMinutes(tx: Tx, run: MeteredRun, from: number, until: number): Promise<Verdict[]> {
+  const { orgId, workspaceId, memberId, runId, minutePrice } = run;
+  const requests = Array.from(
+    { length: Math.min(until - from, mostMinutesAtOnce) },
+    (_, index): HoldRequest => ({
+      id: holdIdOf(run, from + index),
+      want: minutePrice,
+      floor: minutePrice,
+      provider: "paddock",
+      model: `machine:${run.size}`,
+      prices: { creditsPerMinute: formatCredits(minutePrice) },
+      fallbackPrice: false,
+      inputTokens: 0,
+      inputCost: 0n,
+      outputPrice: 0n,
+      unbounded: false,
+    }),
+  );
+  return placeHolds(tx, [{ orgId, workspaceId, memberId, runId, machine: true, requests }]);
+}
+
+/**
+ * Settles a run's past minutes and holds the coming ones. `exhausted` is the verdict on a minute that has begun
+ * and cannot be paid for; credit that others merely hold does not count. Store `minutesSettled` in the same transaction.
+ */
+export async function meterMachine(tx: Tx, run: MeteredRun): Promise<{ minutesSettled: number; exhausted?: Verdict }> {
+  const current = await currentMinute(tx, run);
+  let { minutesSettled } = run;
+  for (;;) {
+    const verdicts = await holdMinutes(tx, run, minutesSettled, Math.max(current, minutesSettled) + minutesAhead);
+    const refused = verdicts.findIndex(({ verdict }) => verdict !== "held");
+    const past = verdicts.slice(
+      0,
+      Math.min(refused < 0 ? verdicts.length : refused, Math.max(0, current - minutesSettled)),
+    );
+    if (past.length === 0)
+      return { minutesSettled, ...(verdicts[0]?.verdict === "exhausted" && { exhausted: verdicts[0] }) };
+    await settleHolds(
+      tx,
+      past.map(({ holdId }) => charge(holdId, run.orgId, run.minutePrice)),
+    );
+    minutesSettled += past.length;
+  }
+}
+
+/** Charges the held minutes that have begun, unless the run was of no use to anyone, and gives back the rest. */
+export async function closeMachineTime(tx: Tx, run: MeteredRun, { billable }: { billable: boolean }): Promise<void> {
+  await lockBalance(tx, run.orgId);
+  const lastBegun = holdIdOf(run, await currentMinute(tx, run));
+  const holds = await tx
+    .selectFrom("holds")
+    .select(["id", "amount"])
+    .where("runId", "=", run.runId)
+    .where("expiresAt", "is", null)
+    .execute();
+  await settleHolds(
+    tx,
+    holds.map(({ id, amount }) =>
+      billable && id <= lastBegun ? charge(id, run.orgId, amount) : release(id, run.orgId),
+    ),
+  );
+}

@@ -1,0 +1,109 @@
+import {
+  formatCredits,
+  type HoldId,
+  limits,
+  type OrgId,
+  PaddockError,
+  toPage,
+  type Usage,
+  type UsageDimension,
+  type UsageQuery,
+  type UsageReportQuery,
+  type UsageTotal,
+  usageDimensions,
+  type WorkspaceId,
+} from "@paddock/contract";
+import { type Row, sql, type Tx } from "@paddock/db";
+import type { Caller } from "@paddock/identity";
+
+const toUsage = (row: Row<"usage">): Usage => ({
+  id: row.id,
+  workspaceId: row.workspaceId,
+  memberId: row.memberId,
+  provider: row.provider,
+  model: row.model,
+  inputTokens: Number(row.inputTokens),
+  cacheReadTokens: Number(row.cacheReadTokens),
+  cacheWriteTokens: Number(row.cacheWriteTokens),
+  outputTokens: Number(row.outputTokens),
+  searches: Number(row.searches),
+  credits: formatCredits(row.amount),
+  estimated: row.estimated,
+  fallbackPrice: row.fallbackPrice,
+  prices: row.prices,
+  at: row.createdAt.toISOString(),
+});
+
+const columnsOf = {
+  day: { day: sql`to_char(day, 'YYYY-MM-DD')` },
+  model: { model: sql`model` },
+  workspace: {
+    workspaceId: sql`workspace_id`,
+    workspaceName: sql`(select name from workspaces where id = workspace_id collate "default")`,
+  },
+  member: {
+    memberId: sql`member_id`,
+    memberName: sql`coalesce((select name from users where id = member_id collate "default"), '')`,
+  },
+} satisfies Record<UsageDimension, Partial<Record<keyof UsageTotal, unknown>>>;
+
+const keyOf = { day: sql`d.day`, model: sql`d.model`, workspace: sql`d.workspace_id`, member: sql`d.member_id` };
+
+export interface UsageReport {
+  columns: (keyof UsageTotal)[];
+  totals: UsageTotal[];
+}
+
+async function report(tx: Tx, orgId: OrgId, { groupBy, from, to }: UsageReportQuery): Promise<UsageReport> {
+  const dimensions = usageDimensions.filter((dimension) => groupBy.split(",").includes(dimension));
+  const columns = dimensions.flatMap((dimension) => Object.entries(columnsOf[dimension]));
+  const keys = sql.join(dimensions.map((dimension) => keyOf[dimension]));
+  const last = sql`coalesce(${to ?? null}::text::date, period_start('day', ledger_now()))`;
+  const { rows } = await sql<Omit<UsageTotal, "credits"> & { amount: bigint }>`
+    select ${sql.join(columns.map(([name, value]) => sql`${value} as ${sql.ref(name)}`))},
+      sum(requests)::float8 as requests, sum(input_tokens)::float8 as input_tokens,
+      sum(output_tokens)::float8 as output_tokens, sum(amount)::bigint as amount
+    from daily_usage d
+    where org_id = ${orgId} and day between coalesce(${from ?? null}::text::date, ${last} - 29) and ${last}
+    group by ${keys} order by ${keys} limit ${limits.usageReportRows + 1}`.execute(tx);
+  if (rows.length > limits.usageReportRows) {
+    throw new PaddockError(
+      "invalid_request",
+      `The report has more than ${limits.usageReportRows} rows. Ask for fewer days or groups.`,
+    );
+  }
+  return {
+    columns: [
+      ...columns.map(([name]) => name as keyof UsageTotal),
+      "requests",
+      "inputTokens",
+      "outputTokens",
+      "credits",
+    ],
+    totals: rows.map(({ amount, ...row }) => ({ ...row, credits: formatCredits(amount) })),
+  };
+}
+
+export function usageOperations(caller: Caller) {
+  return {
+    /** Newest first. */
+    list: (id: string, page: UsageQuery) =>
+      caller.inOrg(id, "billing.read", async (tx, orgId) => {
+        let query = tx.selectFrom("usage").selectAll().where("orgId", "=", orgId);
+        if (page.workspaceId) query = query.where("workspaceId", "=", page.workspaceId as WorkspaceId);
+        if (page.cursor) query = query.where("id", "<", page.cursor as HoldId);
+        return toPage(
+          await query
+            .orderBy("id", "desc")
+            .limit(page.limit + 1)
+            .execute(),
+          page,
+          (row) => row.id,
+          toUsage,
+        );
+      }),
+
+    report: (id: string, query: UsageReportQuery) =>
+      caller.inOrg(id, "billing.read", (tx, orgId) => report(tx, orgId, query)),
+  };
+}

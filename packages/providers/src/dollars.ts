@@ -1,0 +1,65 @@
+// Between the API's prices, in decimal dollars with parts left out, and the stored ones, which are whole and complete.
+import { formatUsd, type ModelTerms, type Protocol, parseUsd, type Tariff, type TokenPrices } from "@paddock/contract";
+import type { Band, Rates, Terms } from "./pricing.ts";
+
+const micros = (usd: string | undefined) => (usd === undefined ? undefined : Number(parseUsd(usd)));
+export const usd = (amount: number | bigint) => formatUsd(BigInt(amount));
+
+function toRates(prices: TokenPrices, protocol: Protocol): Rates {
+  const input = micros(prices.inputUsdPerMTok) ?? 0;
+  const isAnthropic = protocol === "anthropic";
+  const cacheWrite = micros(prices.cacheWriteUsdPerMTok) ?? (isAnthropic ? Math.ceil(input * 1.25) : input);
+  return {
+    input,
+    output: micros(prices.outputUsdPerMTok) ?? 0,
+    cacheRead: micros(prices.cacheReadUsdPerMTok) ?? (isAnthropic ? Math.ceil(input / 10) : input),
+    cacheWrite,
+    cacheWriteLong:
+      micros(prices.cacheWriteLongUsdPerMTok) ?? (cacheWrite > input ? Math.max(cacheWrite, 2 * input) : cacheWrite),
+  };
+}
+
+function toBands({ longContext = [], ...base }: Tariff, protocol: Protocol): Band[] {
+  return [{ aboveTokens: 0, ...base }, ...longContext]
+    .map((prices) => ({ aboveTokens: prices.aboveTokens, ...toRates(prices, protocol) }))
+    .sort((a, b) => a.aboveTokens - b.aboveTokens);
+}
+
+export function toTerms(model: ModelTerms, protocol: Protocol): Terms {
+  const tiers = Object.entries(model.serviceTiers ?? {}).map(([tier, tariff]) => [tier, toBands(tariff, protocol)]);
+  return {
+    tariffs: { ...Object.fromEntries(tiers), default: toBands(model, protocol) },
+    search: micros(model.searchUsdPerK ?? "10") ?? 0,
+    contextTokens: model.contextTokens,
+    maxOutputTokens: model.maxOutputTokens,
+  };
+}
+
+export const fromRates = (rates: Rates): TokenPrices => ({
+  inputUsdPerMTok: usd(rates.input),
+  outputUsdPerMTok: usd(rates.output),
+  cacheReadUsdPerMTok: usd(rates.cacheRead),
+  cacheWriteUsdPerMTok: usd(rates.cacheWrite),
+  cacheWriteLongUsdPerMTok: usd(rates.cacheWriteLong),
+});
+
+function fromBands([base, ...longer]: Band[]): Tariff {
+  const longContext = longer.map((band) => ({ aboveTokens: band.aboveTokens, ...fromRates(band) }));
+  return { ...fromRates(base as Band), ...(longer.length > 0 && { longContext }) };
+}
+
+export function fromTerms({
+  tariffs: { default: standard, ...others },
+  search,
+  contextTokens,
+  maxOutputTokens,
+}: Terms): ModelTerms {
+  const tiers = Object.entries(others).map(([tier, bands]) => [tier, fromBands(bands)]);
+  return {
+    ...fromBands(standard),
+    ...(tiers.length > 0 && { serviceTiers: Object.fromEntries(tiers) }),
+    searchUsdPerK: usd(search),
+    contextTokens,
+    maxOutputTokens,
+  };
+}

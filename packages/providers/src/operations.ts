@@ -1,0 +1,103 @@
+import {
+  type ListedPrice,
+  limits,
+  type ModelPrice,
+  notFound,
+  PaddockError,
+  type Provider,
+  type ProviderSettings,
+} from "@paddock/contract";
+import type { Tx } from "@paddock/db";
+import { announce } from "@paddock/events";
+import type { Caller } from "@paddock/identity";
+import type { Vault } from "@paddock/vault";
+import { fromTerms, toTerms } from "./dollars.ts";
+import { changePrices, fallbackOf, lockProvider, readProviders, type StoredProvider, saveProvider } from "./store.ts";
+
+function toProvider({
+  name,
+  protocol,
+  baseUrl,
+  catalogue,
+  outputLimitField,
+  priceVersion,
+  updatedAt,
+  prices,
+}: StoredProvider): Provider {
+  const fallback = fallbackOf(prices);
+  return {
+    name,
+    protocol,
+    baseUrl,
+    models: prices.models.map((model) => ({ id: model.id, ...fromTerms(model) })),
+    catalogue,
+    fallback: fallback ? { patterns: fallback.patterns, ...fromTerms(fallback) } : null,
+    outputLimitField,
+    priceVersion,
+    updatedAt: updatedAt.toISOString(),
+  };
+}
+
+function pricesOf({ name: provider, prices }: StoredProvider): ListedPrice[] {
+  const fallback = fallbackOf(prices);
+  const listed = (prices.catalogue?.models ?? []).filter(({ id }) => !prices.models.some((model) => model.id === id));
+  return [
+    ...prices.models.map((model) => ({ id: model.id, provider, source: "operator" as const, ...fromTerms(model) })),
+    ...listed.map((model) => ({ id: model.id, provider, source: "catalogue" as const, ...fromTerms(model) })),
+    ...(fallback?.patterns.map((id) => ({ id, provider, source: "fallback" as const, ...fromTerms(fallback) })) ?? []),
+  ];
+}
+
+async function existing(tx: Tx, name: string): Promise<StoredProvider> {
+  const provider = await lockProvider(tx, name);
+  if (!provider) throw notFound("provider");
+  return provider;
+}
+
+export function providerOperations(caller: Caller, vault: Vault) {
+  return {
+    set: (name: string, settings: ProviderSettings) =>
+      caller.asOperator(async (tx) => {
+        await saveProvider(tx, vault, name, settings, caller.actor.userId);
+        return toProvider(await existing(tx, name));
+      }),
+
+    list: () => caller.asOperator(async (tx) => (await readProviders(tx)).map(toProvider)),
+
+    delete: (name: string) =>
+      caller.asOperator(async (tx) => {
+        await existing(tx, name);
+        await tx.deleteFrom("providers").where("name", "=", name).execute();
+        await announce(tx, "provider", name);
+        await caller.audit(tx, "installation", "provider.delete", name);
+      }),
+
+    prices: () => caller.asOperator(async (tx) => (await readProviders(tx)).flatMap(pricesOf)),
+
+    /** Adds a model, or overrides the catalogue's price for it. */
+    setPrice: (name: string, model: ModelPrice) =>
+      caller.asOperator(async (tx): Promise<ListedPrice> => {
+        const provider = await existing(tx, name);
+        const others = provider.prices.models.filter(({ id }) => id !== model.id);
+        if (others.length >= limits.modelsPerProvider) {
+          throw new PaddockError(
+            "quota_exceeded",
+            `A provider can have ${limits.modelsPerProvider} prices of its own.`,
+          );
+        }
+        const terms = toTerms(model, provider.protocol);
+        await changePrices(tx, provider, { ...provider.prices, models: [...others, { id: model.id, ...terms }] });
+        await caller.audit(tx, "installation", "price.set", name, model);
+        return { id: model.id, provider: name, source: "operator", ...fromTerms(terms) };
+      }),
+
+    deletePrice: (name: string, modelId: string) =>
+      caller.asOperator(async (tx) => {
+        const provider = await existing(tx, name);
+        const models = provider.prices.models.filter(({ id }) => id !== modelId);
+        if (models.length === provider.prices.models.length) throw notFound("price set by the operator");
+        await changePrices(tx, provider, { ...provider.prices, models });
+        await caller.audit(tx, "installation", "price.delete", name, { id: modelId });
+      }),
+  };
+}

@@ -1,0 +1,62 @@
+import { costOfTokens, type Micros } from "@paddock/contract";
+
+/** Micro-credits for a million tokens. They are whole numbers, well within a double's exact range. */
+export interface Rates {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  cacheWriteLong: number;
+}
+
+/** The rates for a whole request whose input is longer than `aboveTokens`. */
+export interface Band extends Rates {
+  aboveTokens: number;
+}
+
+export interface Terms {
+  /** By service tier; `default` is always there. Bands rise from 0. */
+  tariffs: { default: Band[] } & Record<string, Band[]>;
+  /** Micro-credits for 1,000 hosted searches. */
+  search: number;
+  contextTokens: number;
+  maxOutputTokens: number;
+}
+
+/** The four kinds of input do not overlap. */
+export interface TokenUsage {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  cacheWriteLong: number;
+  output: number;
+  searches: number;
+}
+
+export const allInput = (usage: TokenUsage) => usage.input + usage.cacheRead + usage.cacheWrite + usage.cacheWriteLong;
+
+export const tariffOf = (terms: Terms, tier: string | undefined): Band[] | undefined =>
+  tier !== undefined && Object.hasOwn(terms.tariffs, tier) ? terms.tariffs[tier] : undefined;
+
+/** The bands that an input of up to this length can fall in. */
+const bandsUpTo = (bands: Band[], inputTokens: number) =>
+  bands.filter(({ aboveTokens }, index) => index === 0 || inputTokens > aboveTokens);
+
+export const ratesFor = (bands: Band[], inputTokens: number) => bandsUpTo(bands, inputTokens).at(-1) as Band;
+
+export function costOf(usage: TokenUsage, rates: Rates, search: number): Micros {
+  const kinds = ["input", "cacheRead", "cacheWrite", "cacheWriteLong", "output"] as const;
+  const tokens = kinds.reduce((sum, kind) => sum + BigInt(usage[kind]) * BigInt(rates[kind]), 0n);
+  return costOfTokens(tokens + BigInt(usage.searches) * BigInt(search) * 1000n, 1n);
+}
+
+/** The highest prices that a request can meet. The provider may serve any tier at the default one. */
+export function dearestRates(terms: Terms, tier: string, inputTokens: number, mayWriteLong: boolean) {
+  const bands = [terms.tariffs.default, tariffOf(terms, tier) ?? []].flatMap((tariff) =>
+    bandsUpTo(tariff, inputTokens),
+  );
+  const inputs = bands.map((band) =>
+    Math.max(band.input, band.cacheRead, band.cacheWrite, mayWriteLong ? band.cacheWriteLong : 0),
+  );
+  return { input: BigInt(Math.max(...inputs)), output: BigInt(Math.max(...bands.map(({ output }) => output))) };
+}

@@ -1,0 +1,120 @@
+import { recordAudit } from "@paddock/audit";
+import type { Protocol, ProviderSettings, UserId } from "@paddock/contract";
+import { type Database, type Db, jsonb, lockName, now, type Row, type Tx } from "@paddock/db";
+import { announce } from "@paddock/events";
+import type { Place, Vault } from "@paddock/vault";
+import { type Catalogue, catalogueFor } from "./catalogue.ts";
+import { toTerms } from "./dollars.ts";
+import type { Terms } from "./pricing.ts";
+
+/** What the operator has said. An absent fallback means the catalogue's, if that is served; null means none. */
+export interface OperatorPrices {
+  models: (Terms & { id: string })[];
+  fallback?: Catalogue["fallback"] | null;
+}
+
+export interface PriceList extends OperatorPrices {
+  catalogue?: Catalogue;
+}
+
+export type StoredProvider = Row<"providers"> & { prices: PriceList };
+
+export const keyPlace = (name: string): Place => ["installation", "provider", name];
+
+export const fallbackOf = ({ fallback, catalogue }: PriceList) =>
+  (fallback === undefined ? catalogue?.fallback : fallback) ?? undefined;
+
+export async function readProviders(db: Db): Promise<StoredProvider[]> {
+  const rows = await db
+    .selectFrom("providers")
+    .innerJoin("priceLists", "version", "priceVersion")
+    .selectAll("providers")
+    .select("prices")
+    .orderBy("name")
+    .execute();
+  return rows as StoredProvider[];
+}
+
+/** Changes to providers are rare, so one lock serves them all. */
+export async function lockProvider(tx: Tx, name: string): Promise<StoredProvider | undefined> {
+  await lockName(tx, "providers");
+  return (await readProviders(tx)).find((provider) => provider.name === name);
+}
+
+async function addPriceList(
+  tx: Tx,
+  provider: { name: string; protocol: Protocol; catalogue: boolean },
+  { models, fallback }: OperatorPrices,
+): Promise<number> {
+  const catalogue = provider.catalogue ? catalogueFor(provider.protocol) : undefined;
+  const { version } = await tx
+    .insertInto("priceLists")
+    .values({
+      provider: provider.name,
+      catalogueVersion: catalogue?.version,
+      prices: jsonb({ models, fallback, catalogue }),
+    })
+    .returning("version")
+    .executeTakeFirstOrThrow();
+  await announce(tx, "provider", provider.name);
+  return version;
+}
+
+export async function changePrices(tx: Tx, provider: StoredProvider, prices: OperatorPrices): Promise<void> {
+  const priceVersion = await addPriceList(tx, provider, prices);
+  await tx.updateTable("providers").set({ priceVersion, updatedAt: now }).where("name", "=", provider.name).execute();
+}
+
+/** Adds or replaces a provider. Whatever the settings leave out stays as it was, so a new key keeps the prices. */
+export async function saveProvider(
+  tx: Tx,
+  vault: Vault,
+  name: string,
+  settings: ProviderSettings,
+  actor: UserId | "system",
+): Promise<void> {
+  const { protocol, models, fallback } = settings;
+  const found = await lockProvider(tx, name);
+  const old = found?.protocol === protocol ? found : undefined;
+  const catalogue = settings.catalogue ?? (models ? false : (old?.catalogue ?? true));
+  const prices: OperatorPrices = {
+    models: models?.map((model) => ({ id: model.id, ...toTerms(model, protocol) })) ?? old?.prices.models ?? [],
+    fallback:
+      fallback === undefined
+        ? old?.prices.fallback
+        : fallback && { patterns: fallback.patterns, ...toTerms(fallback, protocol) },
+  };
+  const row = {
+    protocol,
+    baseUrl: settings.baseUrl.replace(/\/+$/, ""),
+    sealedApiKey: await vault.seal(tx, keyPlace(name), settings.apiKey),
+    catalogue,
+    outputLimitField: settings.outputLimitField ?? old?.outputLimitField ?? null,
+    priceVersion: await addPriceList(tx, { name, protocol, catalogue }, prices),
+    updatedAt: now,
+  };
+  await tx
+    .insertInto("providers")
+    .values({ name, ...row })
+    .onConflict((conflict) => conflict.column("name").doUpdateSet(row))
+    .execute();
+  await recordAudit(tx, {
+    orgId: "installation",
+    actor,
+    action: "provider.set",
+    target: name,
+    details: { protocol, baseUrl: row.baseUrl },
+  });
+}
+
+/** Brings stored lists up to the built-in catalogue, after an upgrade or when a dated price begins. */
+export function refreshCatalogues(database: Database): Promise<void> {
+  return database.asSystem(async (tx) => {
+    await lockName(tx, "providers");
+    for (const provider of await readProviders(tx)) {
+      const isStale =
+        provider.catalogue && provider.prices.catalogue?.version !== catalogueFor(provider.protocol).version;
+      if (isStale) await changePrices(tx, provider, provider.prices);
+    }
+  });
+}

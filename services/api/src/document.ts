@@ -1,0 +1,51 @@
+import { createRoute, OpenAPIHono } from "@hono/zod-openapi";
+import { ErrorReply } from "@paddock/contract";
+import { z } from "zod";
+import { audiences, type Route, statusOf } from "./route.ts";
+import { routes } from "./routes.ts";
+
+const content = (schema: z.ZodType, mediaType = "application/json") => ({ [mediaType]: { schema } });
+
+const IdempotencyHeader = z.object({
+  "Idempotency-Key": z
+    .string()
+    .optional()
+    .meta({ description: "Repeating a request with the same key returns the first reply." }),
+});
+
+function describe(route: Route, tag: string) {
+  const { id, method, path, summary, access, body, query, reply, mediaType } = route;
+  const params = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, z.string()]);
+  return createRoute({
+    operationId: id,
+    method,
+    path,
+    summary,
+    description: `For ${audiences[access]}.`,
+    tags: [tag],
+    "x-access": access,
+    request: {
+      params: z.object(Object.fromEntries(params)),
+      ...(query && { query: query as z.ZodObject }),
+      ...(method === "post" && { headers: IdempotencyHeader }),
+      ...(body && { body: { required: true, content: content(body) } }),
+    },
+    responses: {
+      [statusOf(route)]: { description: "Success", ...(reply && { content: content(reply, mediaType) }) },
+      default: { description: "An error", content: content(ErrorReply) },
+    },
+  });
+}
+
+/** The OpenAPI document, made from the same definitions that serve the routes. */
+export function openApiDocument() {
+  const app = new OpenAPIHono();
+  app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
+  for (const [tag, group] of Object.entries(routes))
+    for (const route of group) app.openAPIRegistry.registerPath(describe(route, tag));
+  return app.getOpenAPI31Document({
+    openapi: "3.1.0",
+    info: { title: "Paddock", version: "1", description: "Isolated, metered machines for coding agents." },
+    security: [{ token: [] }],
+  });
+}

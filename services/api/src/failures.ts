@@ -1,0 +1,20 @@
+import { PaddockError } from "@paddock/contract";
+import { isOutage } from "@paddock/db";
+import type { StoredReply } from "@paddock/identity";
+import type { Logger } from "pino";
+
+/** The reply for an error. Only a PaddockError's message reaches the caller; every cause goes to the log. */
+export function failureReply(thrown: unknown, requestId: string, log: Logger): StoredReply {
+  const error =
+    thrown instanceof PaddockError
+      ? thrown
+      : isOutage(thrown)
+        ? new PaddockError("unavailable", "The database cannot be reached.", { cause: thrown })
+        : new PaddockError("internal", "The request failed on the server.", { cause: thrown });
+  if (error.status >= 500)
+    log[error.code === "internal" ? "error" : "warn"]({ err: error.cause, requestId }, error.message);
+  return {
+    status: error.status,
+    body: JSON.stringify({ error: { code: error.code, message: error.message, requestId } }),
+  };
+}

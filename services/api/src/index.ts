@@ -1,0 +1,14 @@
+/** The REST API. It records intent and never touches a machine; handlers get operations bound to the caller. */
+import { createServer } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import { drain, type ListeningService, listen } from "@paddock/replicas";
+import { createApp } from "./app.ts";
+import type { ApiDependencies } from "./operations.ts";
+
+export { createApp } from "./app.ts";
+export { openApiDocument } from "./document.ts";
+
+export async function startApi(deps: ApiDependencies, port: number): Promise<ListeningService> {
+  const server = createServer(getRequestListener(createApp(deps).fetch, { overrideGlobalObjects: false }));
+  return { url: await listen(server, port), stop: () => drain(server, 2_000) };
+}

@@ -1,0 +1,44 @@
+import { type AlertSettings, webhookOperations } from "@paddock/alerts";
+import type { Database } from "@paddock/db";
+import { type Actor, Caller, orgOperations, tokenOperations } from "@paddock/identity";
+import { billingOperations, budgetOperations, usageOperations } from "@paddock/ledger";
+import { providerOperations } from "@paddock/providers";
+import {
+  execOperations,
+  type GuestClient,
+  policyOperations,
+  variableOperations,
+  type Wakeups,
+  type WorkspaceDependencies,
+  workspaceOperations,
+} from "@paddock/workspaces";
+import type { Logger } from "pino";
+
+export interface ApiDependencies extends WorkspaceDependencies {
+  database: Database;
+  wakeups: Pick<Wakeups, "wake" | "isConnected">;
+  guests: GuestClient;
+  alerts: AlertSettings;
+  publicUrl?: string | undefined;
+  log: Logger;
+}
+
+/** All that a handler can do, and only as this actor. */
+export function operationsFor(actor: Actor, deps: ApiDependencies) {
+  const caller = new Caller(deps.database, actor);
+  return {
+    orgs: orgOperations(caller, deps.vault),
+    tokens: tokenOperations(caller),
+    policy: policyOperations(caller),
+    workspaces: workspaceOperations(caller, deps),
+    variables: variableOperations(caller, deps.vault),
+    exec: execOperations(caller, deps.guests),
+    providers: providerOperations(caller, deps.vault),
+    billing: billingOperations(caller),
+    budgets: budgetOperations(caller),
+    usage: usageOperations(caller),
+    webhooks: webhookOperations(caller, deps.vault, deps.alerts),
+  };
+}
+
+export type Operations = ReturnType<typeof operationsFor>;

@@ -1,0 +1,48 @@
+import type { Actor } from "@paddock/identity";
+import type { z } from "zod";
+import type { Operations } from "./operations.ts";
+
+/** Who may call a route. `authorize` decides; this is the published promise, and a test holds each route to it. */
+export const audiences = {
+  anyone: "any token",
+  person: "a token that is not confined to one organization",
+  viewer: "any member of the organization",
+  member: "the role member or higher",
+  user: "the workspace's owner, or the role admin or higher",
+  admin: "the role admin or higher",
+  operator: "the installation's operator",
+};
+
+type ParamsOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamsOf<Rest> : never;
+
+interface Definition<Path extends string, Body, Query, Reply> {
+  id: string;
+  method: "get" | "post" | "put" | "patch" | "delete";
+  path: Path;
+  summary: string;
+  access: keyof typeof audiences;
+  body?: z.ZodType<Body>;
+  query?: z.ZodType<Query>;
+  /** 200 if absent, or 204 where there is no reply. */
+  status?: 201 | 202;
+  reply?: z.ZodType<Reply>;
+  /** For a reply that is a string and not JSON. */
+  mediaType?: string;
+  handle(request: {
+    actor: Actor;
+    ops: Operations;
+    params: Record<ParamsOf<Path>, string>;
+    body: Body;
+    query: Query;
+    hungUp: AbortSignal;
+  }): Promise<NoInfer<Reply>>;
+}
+
+export type Route = Definition<string, unknown, unknown, unknown>;
+
+/** Keeps a route's schemas, audience and handler together, and checks their types against each other. */
+export const route = <Path extends string, Body = undefined, Query = undefined, Reply = void>(
+  definition: Definition<Path, Body, Query, Reply>,
+) => definition as unknown as Route;
+
+export const statusOf = ({ status, reply }: Route) => status ?? (reply ? 200 : 204);

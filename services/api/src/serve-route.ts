@@ -1,0 +1,76 @@
+import { limits, PaddockError, parseInput } from "@paddock/contract";
+import { type Actor, findActor, onceOnly, type StoredReply } from "@paddock/identity";
+import type { Context } from "hono";
+import { parseJson, readBody } from "./body.ts";
+import { failureReply } from "./failures.ts";
+import { type ApiDependencies, type Operations, operationsFor } from "./operations.ts";
+import { type Route, statusOf } from "./route.ts";
+
+export type ApiEnv = { Variables: { requestId: string } };
+
+async function authenticate(context: Context, { database }: ApiDependencies): Promise<Actor> {
+  const token = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1];
+  const actor = token && (await findActor(database.system, "api", token));
+  if (!actor)
+    throw new PaddockError("unauthenticated", token ? "The token is unknown or revoked." : "The request has no token.");
+  return actor;
+}
+
+/** Throws a 404 for what the caller may not see, so that a stranger gets the same answer whatever they send. */
+async function requireSight(
+  actor: Actor,
+  ops: Operations,
+  { orgId, workspaceId, budgetId }: Record<string, string | undefined>,
+): Promise<void> {
+  if (orgId && !actor.isOperator) await ops.orgs.get(orgId);
+  if (workspaceId) await ops.workspaces.get(workspaceId);
+  if (budgetId) await ops.budgets.get(budgetId);
+}
+
+export function toResponse(
+  { status, body, replayed }: StoredReply & { replayed?: true },
+  mediaType = "application/json",
+): Response {
+  const headers = {
+    ...(body && { "content-type": `${status < 400 ? mediaType : "application/json"}; charset=utf-8` }),
+    ...(replayed && { "idempotent-replayed": "true" }),
+    ...(status === 401 && { "www-authenticate": "Bearer" }),
+  };
+  return new Response(body || null, { status, headers });
+}
+
+/** Authenticates, validates, and performs a route, once only if it is a POST with an Idempotency-Key. */
+export function serveRoute(route: Route, deps: ApiDependencies) {
+  return async (context: Context<ApiEnv>): Promise<Response> => {
+    const actor = await authenticate(context, deps);
+    const ops = operationsFor(actor, deps);
+    const params = context.req.param();
+    const text = route.body ? await readBody(context.req.raw) : "";
+    const key = route.method === "post" ? context.req.header("idempotency-key") : undefined;
+
+    async function perform(): Promise<StoredReply> {
+      try {
+        const body = route.body && parseInput(route.body, parseJson(text));
+        const query = route.query && parseInput(route.query, context.req.query(), "query");
+        // A caller that sends a key means to come back for the reply.
+        const hungUp = key ? new AbortController().signal : context.req.raw.signal;
+        const reply = await route.handle({ actor, ops, params, body, query, hungUp });
+        return { status: statusOf(route), body: route.mediaType ? String(reply) : (JSON.stringify(reply) ?? "") };
+      } catch (error) {
+        const isBadInput = error instanceof PaddockError && error.status === 400;
+        const unseen = isBadInput && (await requireSight(actor, ops, params).catch((refusal) => refusal));
+        return failureReply(unseen || error, context.var.requestId, deps.log);
+      }
+    }
+
+    if (key === undefined) return toResponse(await perform(), route.mediaType);
+    if (key.length === 0 || key.length > limits.idempotencyKeyCharacters) {
+      throw new PaddockError(
+        "invalid_request",
+        `Idempotency-Key must be 1 to ${limits.idempotencyKeyCharacters} characters long.`,
+      );
+    }
+    const attempt = { tokenId: actor.tokenId, key, request: `${context.req.path}\n${text}` };
+    return toResponse(await onceOnly(deps.database.system, deps.vault, attempt, perform));
+  };
+}

@@ -1,0 +1,32 @@
+import { PageOf, Variable, VariableValue, wholePage } from "@paddock/contract";
+import { route } from "../route.ts";
+
+export const variableRoutes = [
+  route({
+    id: "listVariables",
+    method: "get",
+    path: "/v1/workspaces/{workspaceId}/env",
+    summary: "List the names of variables, never their values",
+    access: "viewer",
+    reply: PageOf(Variable),
+    handle: async ({ ops, params }) => wholePage(await ops.variables.list(params.workspaceId)),
+  }),
+  route({
+    id: "setVariable",
+    method: "put",
+    path: "/v1/workspaces/{workspaceId}/env/{name}",
+    summary: "Set a variable of a workspace that is not running or starting",
+    access: "user",
+    body: VariableValue,
+    reply: Variable,
+    handle: ({ ops, params, body }) => ops.variables.set(params.workspaceId, params.name, body.value),
+  }),
+  route({
+    id: "unsetVariable",
+    method: "delete",
+    path: "/v1/workspaces/{workspaceId}/env/{name}",
+    summary: "Remove a variable of a workspace that is not running or starting",
+    access: "user",
+    handle: ({ ops, params }) => ops.variables.unset(params.workspaceId, params.name),
+  }),
+];

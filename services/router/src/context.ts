@@ -1,0 +1,58 @@
+import { limits } from "@paddock/contract";
+import type { Database } from "@paddock/db";
+import type { Feed } from "@paddock/events";
+import { Cashier } from "@paddock/ledger";
+import { Directory } from "@paddock/providers";
+import { chore } from "@paddock/replicas";
+import type { Vault } from "@paddock/vault";
+import type { Logger } from "pino";
+import { Agent } from "undici";
+import { type KeyLimits, Keys } from "./keys.ts";
+
+export interface RouterDependencies {
+  database: Database;
+  vault: Vault;
+  feed: Feed;
+  log: Logger;
+  keyLimits: KeyLimits;
+}
+
+/** What all of one router's calls share. */
+export async function openContext({ database, vault, feed, log, keyLimits }: RouterDependencies) {
+  const db = database.system;
+  const directory = new Directory(db, vault);
+  const keys = new Keys(db, keyLimits);
+  const cashier = new Cashier(db, log);
+  const upstreams = new Agent({
+    headersTimeout: limits.providerSilenceMs,
+    bodyTimeout: limits.providerSilenceMs,
+    allowH2: false,
+  });
+
+  const reload = chore(log, "read the providers", () => directory.reload());
+  const review = chore(log, "check keys for revocation", () => keys.review());
+  const subscriptions = [
+    feed.subscribe("provider", () => void reload.run()),
+    feed.subscribe("run", (runId) => {
+      if (keys.markStale(runId)) void review.run();
+    }),
+  ];
+  await directory.reload();
+
+  return {
+    db,
+    log,
+    directory,
+    reloadProviders: reload.run,
+    keys,
+    cashier,
+    upstreams,
+    async close() {
+      for (const unsubscribe of subscriptions) unsubscribe();
+      await Promise.all([reload.stop(), review.stop(), upstreams.destroy()]);
+      await cashier.close();
+    },
+  };
+}
+
+export type Context = Awaited<ReturnType<typeof openContext>>;

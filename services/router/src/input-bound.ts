@@ -1,0 +1,51 @@
+// The two ways to learn more of a request's input than its body tells.
+import type { IncomingMessage } from "node:http";
+import { PaddockError, quote } from "@paddock/contract";
+import type { Payer } from "@paddock/ledger";
+import { findStored, type Upstream } from "@paddock/providers";
+import type { Context } from "./context.ts";
+import { count, type Json, object } from "./json.ts";
+import type { Adapter } from "./protocols/adapter.ts";
+import type { Demand } from "./protocols/demand.ts";
+import { upstreamRequest } from "./upstream.ts";
+
+/** Below this, the loose bound is too small to be worth a round trip. */
+const worthCountingTokens = 8_000;
+/** Anthropic calls its count an estimate. */
+const countMargin = 1.05;
+
+/** Refuses a reference to what another workspace stored, and adds the history behind the others to the bound. */
+export async function addStoredInput({ db }: Context, payer: Payer, upstream: Upstream, demand: Demand): Promise<void> {
+  const ids = demand.storedIds.filter((id) => /^[\x21-\x7e]{1,1000}$/.test(id));
+  const owned = new Map((await findStored(db, payer, upstream.name, ids)).map(({ id, tokens }) => [id, tokens]));
+  for (const id of demand.storedIds) {
+    const tokens = owned.get(id);
+    if (tokens === undefined)
+      throw new PaddockError("not_found", `This workspace has no stored response or item with the id ${quote(id)}.`);
+    if (tokens === null) demand.fillsContext = true;
+    else demand.inputTokens += tokens;
+  }
+}
+
+/** Replaces the bound of a token a byte with the provider's own count. Returns whether it could. */
+export async function countInput(
+  context: Context,
+  { counting }: Adapter,
+  upstream: Upstream,
+  request: IncomingMessage,
+  body: Json,
+  demand: Demand,
+): Promise<boolean> {
+  if (!counting || !upstream.isMaker || (demand.inputTokens < worthCountingTokens && !demand.fillsContext))
+    return false;
+  const question = Buffer.from(JSON.stringify(Object.fromEntries(counting.fields.map((name) => [name, body[name]]))));
+  const answer = await context.upstreams
+    .request({ ...upstreamRequest(upstream, counting.path, request, question), signal: AbortSignal.timeout(10_000) })
+    .then((reply) => reply.body.json())
+    .catch(() => undefined);
+  const tokens = count(object(answer).input_tokens);
+  if (!tokens) return false;
+  demand.inputTokens = Math.ceil(tokens * countMargin) + 256;
+  demand.fillsContext = false;
+  return true;
+}

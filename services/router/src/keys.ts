@@ -1,0 +1,136 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { limits, PaddockError, type RunId } from "@paddock/contract";
+import type { Db } from "@paddock/db";
+import { findModelKey, type ModelKey, revokedAmong } from "@paddock/workspaces";
+
+export interface KeyLimits {
+  atOnce: number;
+  perMinute: number;
+}
+
+export const deadKey = () => new PaddockError("dead_key", "The key is not a running workspace's.");
+
+const idleMs = 120_000;
+
+/** A call's place among those of its key. */
+export interface Seat {
+  /** Why the call must end, once it must. */
+  cutBy?: PaddockError;
+  onCut?: () => void;
+}
+
+/** What one key is doing on this replica. */
+export class Holder {
+  readonly payer: ModelKey;
+  readonly #limits: KeyLimits;
+  readonly #seats = new Set<Seat>();
+  #bufferedBytes = 0;
+  #allowance: number;
+  #lastCallAt = performance.now();
+
+  constructor(payer: ModelKey, keyLimits: KeyLimits) {
+    this.payer = payer;
+    this.#limits = keyLimits;
+    this.#allowance = keyLimits.perMinute;
+  }
+
+  get isIdle(): boolean {
+    return this.#seats.size === 0 && performance.now() - this.#lastCallAt > idleMs;
+  }
+
+  enter(): Seat {
+    const { atOnce, perMinute } = this.#limits;
+    const now = performance.now();
+    this.#allowance = Math.min(perMinute, this.#allowance + ((now - this.#lastCallAt) * perMinute) / 60_000);
+    this.#lastCallAt = now;
+    if (this.#seats.size >= atOnce)
+      throw new PaddockError("rate_limited", `This workspace has ${atOnce} calls under way already.`);
+    if (this.#allowance < 1)
+      throw new PaddockError("rate_limited", `This workspace is over its ${perMinute} calls a minute.`);
+    this.#allowance -= 1;
+    const seat = {};
+    this.#seats.add(seat);
+    return seat;
+  }
+
+  leave(seat: Seat): void {
+    this.#seats.delete(seat);
+  }
+
+  /** Counts request bodies in memory. Returns false once they are too many; give bytes back with a negative number. */
+  buffer(bytes: number): boolean {
+    this.#bufferedBytes += bytes;
+    return this.#bufferedBytes <= limits.routerBufferedBytesPerKey;
+  }
+
+  cut(reason: PaddockError): void {
+    for (const seat of this.#seats) {
+      seat.cutBy ??= reason;
+      seat.onCut?.();
+    }
+  }
+}
+
+export function keyIn(headers: IncomingHttpHeaders): string {
+  const offered = [headers.authorization?.replace(/^bearer +/i, ""), headers["x-api-key"]];
+  const key = offered.find((text) => typeof text === "string" && text.startsWith("pdk_model_") && text.length < 100);
+  if (typeof key !== "string") throw deadKey();
+  return key;
+}
+
+/**
+ * The keys in use here. Remembering one saves only the look-up of its owner: whether it is still live is checked by
+ * the hold, in Postgres, on every call.
+ */
+export class Keys {
+  readonly #db: Db;
+  readonly #limits: KeyLimits;
+  readonly #holders = new Map<string, Holder>();
+  readonly #stale = new Set<RunId>();
+
+  constructor(db: Db, keyLimits: KeyLimits) {
+    this.#db = db;
+    this.#limits = keyLimits;
+  }
+
+  known(key: string): Holder | undefined {
+    return this.#holders.get(key);
+  }
+
+  /** Asks Postgres, and throws unless the key is live. */
+  async verify(key: string): Promise<Holder> {
+    const payer = await findModelKey(this.#db, key).catch((cause) => {
+      throw new PaddockError("unavailable", "The ledger cannot be reached, so the provider was not called.", { cause });
+    });
+    if (!payer) throw deadKey();
+    const holder = this.#holders.get(key) ?? new Holder(payer, this.#limits);
+    this.#holders.set(key, holder);
+    return holder;
+  }
+
+  /** Notes that a run's key, or any key, may have been revoked. Returns whether there is something to review. */
+  markStale(runId?: string): boolean {
+    for (const [key, holder] of this.#holders) {
+      if (holder.isIdle) this.#holders.delete(key);
+      else if (!runId || holder.payer.runId === runId) this.#stale.add(holder.payer.runId);
+    }
+    return this.#stale.size > 0;
+  }
+
+  /** Ends the calls of keys that have been revoked. */
+  async review(): Promise<void> {
+    const runIds = [...this.#stale];
+    this.#stale.clear();
+    const revoked = new Set(await revokedAmong(this.#db, runIds));
+    for (const [key, holder] of this.#holders) {
+      if (!revoked.has(holder.payer.runId)) continue;
+      this.#holders.delete(key);
+      holder.cut(new PaddockError("dead_key", "The workspace was stopped."));
+    }
+  }
+
+  cutAll(): void {
+    for (const holder of this.#holders.values())
+      holder.cut(new PaddockError("unavailable", "The router is shutting down."));
+  }
+}

@@ -1,0 +1,28 @@
+import { count, object } from "../json.ts";
+import type { Adapter } from "./adapter.ts";
+import { chat } from "./chat.ts";
+
+export const embeddings: Adapter = {
+  protocol: "openai",
+  path: "/embeddings",
+
+  inspect(_body, demand) {
+    demand.askedOutputTokens = 0;
+    demand.isBatch = true;
+  },
+
+  rewrite: () => ({}),
+
+  meter(body) {
+    const meter = chat.meter(body);
+    const readReply = meter.readReply.bind(meter);
+    meter.readReply = (reply) => {
+      const usage = object(reply.usage);
+      readReply({
+        error: reply.error,
+        usage: { prompt_tokens: count(usage.prompt_tokens) ?? usage.total_tokens, completion_tokens: 0 },
+      });
+    };
+    return meter;
+  },
+};

@@ -1,0 +1,60 @@
+// What Chat Completions and Responses have in common.
+import type { Offer, TokenUsage } from "@paddock/providers";
+import { count, type Json, object, objects, text } from "../json.ts";
+import { type Demand, unsupported } from "./demand.ts";
+
+/** The dearest known case: a model that bills high detail at 48,169 tokens. */
+const imageTokens = 50_000;
+
+export function inspectOptions(body: Json, demand: Demand): void {
+  const tier = text(body.service_tier);
+  if (tier && tier !== "auto") demand.tier = tier;
+  const cache = object(body.prompt_cache_options);
+  demand.mayWriteLongCache = body.prompt_cache_retention === "24h" || (cache.ttl != null && cache.ttl !== "30m");
+  if (cache.comparison_response_id != null) demand.storedIds.push(text(cache.comparison_response_id));
+  if (/search/.test(demand.model) && /^(gpt-|o\d)/.test(demand.model)) demand.unboundedBy = `The model ${demand.model}`;
+}
+
+/** Left on `auto`, the tier would follow a setting at the provider that the hold knows nothing of. */
+export function pinTier(body: Json, { upstream, terms }: Offer): Json {
+  const isOpen = body.service_tier == null || body.service_tier === "auto";
+  return isOpen && (upstream.isMaker || Object.keys(terms.tariffs).length > 1) ? { service_tier: "default" } : {};
+}
+
+/** Reads message content, and tool results inside it. A tool's arguments are the user's data and are left alone. */
+export function inspectParts(content: unknown, demand: Demand): void {
+  for (const part of objects(content)) {
+    const type = text(part.type);
+    const file = type === "file" ? object(part.file) : part;
+    if (file.file_id != null) throw unsupported("file_id", "state");
+    if (part.container_id != null) throw unsupported("container_id", "state");
+    if (/audio|video/.test(type)) throw unsupported(type, "cost");
+    if (part.image_url != null) {
+      demand.addImage(imageTokens, (text(part.image_url) || text(object(part.image_url).url)).length);
+    } else if (type === "file" || type === "input_file") {
+      if (file.file_url != null) demand.unboundedBy = "A document given by URL";
+      demand.fillsContext = true;
+    }
+    if (typeof part.content === "object") inspectParts(part.content, demand);
+  }
+}
+
+/** The input count includes cached tokens, and the output count includes reasoning. */
+export function readUsage(usage: Json, inputName: string, outputName: string, searches = 0): TokenUsage | undefined {
+  const input = count(usage[inputName]);
+  const output = count(usage[outputName]);
+  if (input === undefined || output === undefined) return undefined;
+  const details = object(usage[`${inputName}_details`]);
+  const cacheRead = count(details.cached_tokens) ?? 0;
+  const written = count(details.cache_write_tokens) ?? 0;
+  const cacheWriteLong = Math.min(written, count(object(details.cache_write_tokens_details).ttl_12h_tokens) ?? 0);
+  return {
+    input: Math.max(0, input - cacheRead - written),
+    cacheRead,
+    cacheWrite: written - cacheWriteLong,
+    cacheWriteLong,
+    // Some compatible servers count reasoning in the total only.
+    output: Math.max(output, (count(usage.total_tokens) ?? 0) - input),
+    searches,
+  };
+}

@@ -1,0 +1,130 @@
+import {
+  costOfTokens,
+  formatCredits,
+  limits,
+  type Micros,
+  microsPerCredit,
+  newId,
+  PaddockError,
+  quote,
+  tokensFor,
+} from "@paddock/contract";
+import type { HoldRequest, Verdict } from "@paddock/ledger";
+import { dearestRates, type Offer, tariffOf, usd } from "@paddock/providers";
+import { deadKey } from "./keys.ts";
+import type { Demand } from "./protocols/demand.ts";
+
+const fullCap = BigInt(limits.creditsPerRequest) * microsPerCredit;
+
+/** The worst case of a request at a model's prices, and how to fit the request to the hold that it gets. */
+export class Quote {
+  readonly hold: HoldRequest;
+  readonly #demand: Demand;
+  readonly #inputPrice: Micros;
+  /** For one answer. */
+  readonly #wantedTokens: number;
+  /** What the least useful output costs. */
+  readonly #leastOutputCost: Micros;
+
+  constructor(demand: Demand, { upstream, terms, isFallback }: Offer) {
+    if (!tariffOf(terms, demand.tier)) {
+      throw new PaddockError(
+        "unsupported_feature",
+        `The service tier ${quote(demand.tier)} has no price for ${demand.model}. The operator can set one.`,
+      );
+    }
+    const inputTokens = demand.isBatch
+      ? demand.inputTokens
+      : demand.fillsContext
+        ? terms.contextTokens
+        : Math.min(demand.inputTokens, terms.contextTokens);
+    const unbounded = demand.unboundedBy !== undefined;
+    const rates = dearestRates(
+      terms,
+      demand.tier,
+      unbounded ? terms.contextTokens : inputTokens,
+      demand.mayWriteLongCache,
+    );
+    this.#demand = demand;
+    this.#inputPrice = rates.input;
+    // A model priced without any output, as one for embeddings is, says nothing about the limit.
+    this.#wantedTokens = Math.min(
+      demand.askedOutputTokens ?? Number.POSITIVE_INFINITY,
+      terms.maxOutputTokens || terms.contextTokens,
+    );
+
+    const outputCost = (tokens: number) =>
+      costOfTokens((tokens + demand.extraOutputTokens) * demand.answers, rates.output);
+    const inputCost = costOfTokens(inputTokens, rates.input);
+    this.#leastOutputCost = outputCost(Math.min(this.#wantedTokens, demand.usefulOutputTokens));
+    const floor = inputCost + this.#leastOutputCost;
+    const want = inputCost + outputCost(this.#wantedTokens);
+    this.hold = {
+      id: newId("hold"),
+      // Anything above the cap is refused alike, so larger figures need not reach Postgres.
+      want: unbounded || want > fullCap ? fullCap : want,
+      floor: floor > fullCap ? fullCap + 1n : unbounded ? fullCap : floor,
+      provider: upstream.name,
+      model: demand.model,
+      prices: {
+        version: upstream.priceVersion,
+        inputUsdPerMTok: usd(rates.input),
+        outputUsdPerMTok: usd(rates.output),
+      },
+      fallbackPrice: isFallback,
+      inputTokens,
+      inputCost: inputCost > fullCap ? fullCap : inputCost,
+      outputPrice: rates.output,
+      unbounded,
+    };
+  }
+
+  /** The output limit to send. Free output needs none that the client did not ask for. */
+  outputLimit(granted: Micros): number | undefined {
+    const { answers, extraOutputTokens, askedOutputTokens } = this.#demand;
+    if (this.hold.outputPrice === 0n) return askedOutputTokens;
+    const affordable =
+      Math.floor(tokensFor(granted - this.hold.inputCost, this.hold.outputPrice) / answers) - extraOutputTokens;
+    return Math.min(this.#wantedTokens, affordable);
+  }
+
+  /** Whether the input is what does not fit, so that a tighter bound on it could help. */
+  isInputTheObstacle({ verdict, room }: Verdict): boolean {
+    return verdict === "exhausted" && !this.hold.unbounded && this.#leastOutputCost < room;
+  }
+
+  refusal(verdict: Verdict): PaddockError {
+    const { unboundedBy } = this.#demand;
+    if (verdict.verdict === "dead_key") return deadKey();
+    if (verdict.verdict === "busy")
+      return new PaddockError("credit_held", "The credit for this request is held by other calls under way.");
+    if (verdict.verdict === "unbounded_off") {
+      return new PaddockError(
+        "forbidden",
+        `${unboundedBy} has no bound on its cost, and such requests are off for this organization until the operator turns them on.`,
+      );
+    }
+
+    const { boundBy, room, budgetName } = verdict;
+    const passesAnyCap = this.hold.floor > fullCap;
+    if (passesAnyCap ? this.#leastOutputCost < fullCap : boundBy === "cap" && this.isInputTheObstacle(verdict)) {
+      const cap = boundBy === "cap" ? room : fullCap;
+      const most = tokensFor(cap - this.#leastOutputCost, this.#inputPrice);
+      // Claude Code compacts its conversation when it reads these words.
+      const words = `prompt is too long: ${this.hold.inputTokens} tokens > ${most} maximum.`;
+      return new PaddockError(
+        "input_too_costly",
+        `${words} At worst it could pass the cap of ${formatCredits(cap)} credits a request.`,
+      );
+    }
+    const need = unboundedBy
+      ? `${unboundedBy} needs a hold of the full ${limits.creditsPerRequest} credits`
+      : `This request needs a hold of ${passesAnyCap ? `more than ${limits.creditsPerRequest}` : `at least ${formatCredits(this.hold.floor)}`} credits`;
+    const left = formatCredits(room);
+    if (boundBy === "cap")
+      return new PaddockError("over_request_cap", `${need}, and this workspace's cap is ${left} a request.`);
+    if (boundBy === "budget")
+      return new PaddockError("budget_exhausted", `${need}, and the budget "${budgetName}" has ${left} left.`);
+    return new PaddockError("out_of_credit", `${need}, and the organization has ${left} left.`);
+  }
+}

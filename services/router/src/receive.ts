@@ -1,0 +1,41 @@
+import type { IncomingMessage } from "node:http";
+import { limits, PaddockError } from "@paddock/contract";
+import type { Holder } from "./keys.ts";
+
+const tooLarge = () =>
+  new PaddockError("too_large", `The request body is larger than ${limits.routerBodyBytes} bytes.`);
+
+/** Reads a request's body, which counts against its key until the caller gives the bytes back. */
+export function receive(request: IncomingMessage, holder: Holder): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    if (Number(request.headers["content-length"]) > limits.routerBodyBytes) return reject(tooLarge());
+    if (request.headers["content-encoding"] && request.headers["content-encoding"] !== "identity") {
+      return reject(new PaddockError("invalid_request", "The request body must not be compressed."));
+    }
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+
+    const stopListening = () => request.off("data", onData).off("end", onEnd).off("close", onClose);
+    function fail(error: PaddockError): void {
+      stopListening();
+      holder.buffer(-bytes);
+      reject(error);
+    }
+    function onData(chunk: Buffer): void {
+      bytes += chunk.length;
+      chunks.push(chunk);
+      const fits = holder.buffer(chunk.length);
+      if (bytes > limits.routerBodyBytes) fail(tooLarge());
+      else if (!fits)
+        fail(new PaddockError("rate_limited", "This workspace is sending too many large requests at once."));
+    }
+    function onEnd(): void {
+      stopListening();
+      resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, bytes));
+    }
+    const onClose = () => fail(new PaddockError("invalid_request", "The request body was cut short."));
+
+    if (request.destroyed) onClose();
+    else request.on("data", onData).on("end", onEnd).on("close", onClose);
+  });
+}

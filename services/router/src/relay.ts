@@ -1,0 +1,179 @@
+import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { limits, PaddockError } from "@paddock/contract";
+import type { Upstream } from "@paddock/providers";
+import type { Dispatcher } from "undici";
+import { sendError } from "./errors.ts";
+import { EventStream } from "./event-stream.ts";
+import { object, tryParse } from "./json.ts";
+import type { Meter } from "./protocols/adapter.ts";
+import { ownErrorFor, relayedHeaders, withoutKey } from "./upstream.ts";
+
+const errorBodyBytes = 1 << 20;
+/** How long a provider may keep the connection open after a stream's last event. */
+const lingerMs = 500;
+
+/**
+ * One call to a provider, relayed to the client as it comes. It is never sent twice. If the client hangs up, the
+ * reply is read to its end all the same, to learn its usage.
+ */
+export class Relay implements Dispatcher.DispatchHandler {
+  /** Resolves when the provider's side is over. The client's reply is then completed by `finish`. */
+  readonly ended: Promise<void>;
+  /** False where the provider cannot have billed: it was not reached, or it answered with an error. */
+  mayBeBilled = false;
+  /** What went wrong on our side of the call, if anything did. */
+  failure: PaddockError | undefined;
+
+  readonly #response: ServerResponse;
+  readonly #upstream: Upstream;
+  readonly #meter: Meter | undefined;
+  readonly #headers: OutgoingHttpHeaders;
+  #resolve!: () => void;
+  #isOver = false;
+  #controller: Dispatcher.DispatchController | undefined;
+  #status = 0;
+  #stream: EventStream | undefined;
+  #chunks: Buffer[] = [];
+  #bytes = 0;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    response: ServerResponse,
+    upstream: Upstream,
+    meter: Meter | undefined,
+    headers: OutgoingHttpHeaders = {},
+  ) {
+    this.#response = response;
+    this.#upstream = upstream;
+    this.#meter = meter;
+    this.#headers = headers;
+    this.ended = new Promise((resolve) => {
+      this.#resolve = resolve;
+    });
+  }
+
+  /** Ends the call now. */
+  abort(reason?: PaddockError): void {
+    if (this.#isOver) return;
+    if (!this.#stream?.ending) this.failure = reason;
+    this.#end();
+    this.#controller?.abort(new Error("Ended by the router"));
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    this.#controller = controller;
+    if (this.#isOver) controller.abort(new Error("Ended by the router"));
+    else this.mayBeBilled = true;
+  }
+
+  onResponseStart(_controller: unknown, status: number, headers: IncomingHttpHeaders): void {
+    if (status < 200 || this.#isOver) return;
+    this.#status = status;
+    this.mayBeBilled = status < 300;
+    relayedHeaders(headers, this.#headers);
+    const encoding = headers["content-encoding"];
+    const error =
+      ownErrorFor(status, this.#upstream) ??
+      (encoding && encoding !== "identity" ? this.#fault("compressed its answer unasked") : undefined);
+    if (error) this.abort(error);
+    else if (status < 300 && this.#meter && String(headers["content-type"]).includes("text/event-stream")) {
+      this.#stream = new EventStream(this.#meter);
+      this.#headers["cache-control"] = "no-cache";
+      this.#response.writeHead(status, this.#headers);
+      // Events that came with the headers go out with them, in one write.
+      process.nextTick(() => this.#bytes === 0 && !this.#isOver && this.#response.flushHeaders());
+    }
+  }
+
+  onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+    if (this.#isOver) return;
+    if (this.#stream) {
+      this.#relayEvents(this.#stream, chunk, controller);
+      return;
+    }
+    this.#chunks.push(chunk);
+    this.#bytes += chunk.length;
+    if (this.#bytes > (this.#status < 300 ? limits.providerReplyBytes : errorBodyBytes))
+      this.abort(this.#fault("sent an answer that is too large"));
+  }
+
+  onResponseEnd(): void {
+    if (this.#isOver) return;
+    if (this.#stream) {
+      // Some servers leave out the blank line after their last event.
+      const rest = this.#stream.feed(Buffer.from("\n\n"));
+      this.#stream.ending = rest + this.#stream.ending;
+      const isWhole = this.#stream.ending.length > rest.length || this.#meter?.usage || this.#meter?.failed;
+      if (!isWhole) this.failure = this.#fault("ended its answer early");
+    } else {
+      if (this.#chunks.length !== 1) this.#chunks = [Buffer.concat(this.#chunks)];
+      if (this.#status < 300) this.#meter?.readReply(object(tryParse(String(this.#chunks[0]))));
+    }
+    this.#end();
+  }
+
+  onResponseError(_controller: unknown, cause: Error): void {
+    const what = this.mayBeBilled || this.#status ? "stopped answering" : "cannot be reached";
+    this.abort(this.#fault(`${what} (${(cause as NodeJS.ErrnoException).code ?? cause.name})`, cause));
+  }
+
+  finish(): void {
+    const response = this.#response;
+    const { failure } = this;
+    if (response.destroyed) return;
+    if (this.#stream) {
+      response.end(this.#scrubbed(this.#stream.ending) + (failure ? this.#meter?.errorFrame(failure) : ""));
+      // A client that has stopped reading must not keep a revoked call's connection.
+      if (failure) setTimeout(() => response.writableFinished || response.destroy(), lingerMs).unref();
+    } else if (failure) {
+      const wasNeverSent = !this.mayBeBilled && this.#status === 0 && failure.status >= 500;
+      sendError(response, this.#upstream.protocol, failure, wasNeverSent);
+    } else {
+      const received = this.#chunks[0] as Buffer;
+      const body =
+        this.#status >= 300 || this.#meter?.failed
+          ? Buffer.from(withoutKey(received.toString(), this.#upstream))
+          : received;
+      this.#headers["content-length"] = body.length;
+      response.writeHead(this.#status, this.#headers).end(body);
+    }
+  }
+
+  #relayEvents(stream: EventStream, chunk: Buffer, controller: Dispatcher.DispatchController): void {
+    let events: string;
+    try {
+      events = stream.feed(chunk);
+    } catch (cause) {
+      this.abort(this.#fault("sent an event that is too large", cause));
+      return;
+    }
+    const response = this.#response;
+    this.#bytes += events.length;
+    const isFull = events !== "" && !response.destroyed && !response.write(this.#scrubbed(events));
+    if (stream.ending) this.#timer ??= setTimeout(() => this.abort(), lingerMs);
+    else if (isFull && !controller.paused) {
+      controller.pause();
+      const stalled = setTimeout(() => response.destroy(), limits.providerSilenceMs).unref();
+      const resume = () => {
+        clearTimeout(stalled);
+        response.off("drain", resume).off("close", resume);
+        if (!this.#isOver) controller.resume();
+      };
+      response.on("drain", resume).on("close", resume);
+    }
+  }
+
+  #scrubbed(events: string): string {
+    return this.#meter?.failed ? withoutKey(events, this.#upstream) : events;
+  }
+
+  #fault(what: string, cause?: unknown): PaddockError {
+    return new PaddockError("provider_failed", `The provider ${this.#upstream.name} ${what}.`, { cause });
+  }
+
+  #end(): void {
+    this.#isOver = true;
+    clearTimeout(this.#timer);
+    this.#resolve();
+  }
+}

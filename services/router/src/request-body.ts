@@ -1,0 +1,108 @@
+import { isAscii, isUtf8 } from "node:buffer";
+import { limits, PaddockError } from "@paddock/contract";
+import { isObject, type Json, tryParse } from "./json.ts";
+
+const [quote, backslash, colon, comma] = [0x22, 0x5c, 0x3a, 0x2c];
+const [openBrace, closeBrace, openBracket, closeBracket] = [0x7b, 0x7d, 0x5b, 0x5d];
+
+const invalid = (message: string) => new PaddockError("invalid_request", message);
+
+/** A top-level member's place in the body: where it starts, its colon, and where it ends. */
+type Span = [start: number, colon: number, end: number];
+
+function endOfString(bytes: Buffer, open: number): number {
+  for (let at = open + 1; ; at++) {
+    // Most strings are short, and a loop reaches their end sooner than a call would.
+    const near = Math.min(at + 24, bytes.length);
+    while (at < near && bytes[at] !== quote) at++;
+    if (at === near) at = bytes.indexOf(quote, at);
+    if (at < 0) return bytes.length;
+    let escapes = 0;
+    while (bytes[at - 1 - escapes] === backslash) escapes++;
+    if (escapes % 2 === 0) return at;
+  }
+}
+
+/** Applies the limits on depth and size before anything is built, and finds the top-level members. */
+function scan(bytes: Buffer): { spans: Span[]; members: number } {
+  const spans: Span[] = [];
+  let [depth, nodes, members, start, lastColon] = [0, 0, 0, 0, -1];
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === quote) at = endOfString(bytes, at);
+    else if (byte === colon) {
+      members++;
+      if (depth === 1) lastColon = at;
+    } else if (byte === openBrace || byte === openBracket) {
+      if (++depth > limits.routerBodyDepth)
+        throw invalid(`The request is nested more than ${limits.routerBodyDepth} deep.`);
+      if (depth === 1) start = at + 1;
+      nodes++;
+    } else if (byte === comma || byte === closeBrace || byte === closeBracket) {
+      if (depth === 1 && lastColon >= start) {
+        if (spans.push([start, lastColon, at]) > limits.routerBodyFields)
+          throw invalid(`The request has more than ${limits.routerBodyFields} fields.`);
+        start = at + 1;
+      }
+      if (byte !== comma) depth--;
+      if (++nodes > limits.routerBodyNodes)
+        throw invalid(`The request has more than ${limits.routerBodyNodes} JSON values.`);
+    }
+  }
+  return { spans, members };
+}
+
+function countMembers(value: unknown): number {
+  if (typeof value !== "object" || value === null) return 0;
+  const items = Array.isArray(value) ? value : Object.values(value);
+  let total = items === value ? 0 : items.length;
+  for (const item of items) total += countMembers(item);
+  return total;
+}
+
+/**
+ * A client's JSON body. It is forwarded as it came but for the top-level members that the router changes, so large
+ * integers, the order of keys and prompt caches are undisturbed.
+ */
+export class RequestBody {
+  readonly json: Json;
+  readonly #bytes: Buffer;
+  readonly #spans: Span[];
+
+  constructor(received: Buffer) {
+    const hasBom = received[0] === 0xef && received[1] === 0xbb && received[2] === 0xbf;
+    const bytes = hasBom ? received.subarray(3) : received;
+    const { spans, members } = scan(bytes);
+    const encoding = isAscii(bytes) ? "latin1" : isUtf8(bytes) ? "utf8" : undefined;
+    const json = encoding && tryParse(bytes.toString(encoding));
+    if (!isObject(json)) throw invalid("The request body is not a JSON object in UTF-8.");
+    // The provider might read the other of the two, and so not the request that was priced.
+    if (countMembers(json) !== members) throw invalid("An object in the request has the same key twice.");
+    this.json = json;
+    this.#bytes = bytes;
+    this.#spans = spans;
+  }
+
+  get byteLength(): number {
+    return this.#bytes.length;
+  }
+
+  /** The body with these members set, or removed where the value is undefined. */
+  with(changes: Json): Buffer {
+    const names = Object.keys(changes).filter((name) => changes[name] !== this.json[name]);
+    if (names.length === 0) return this.#bytes;
+    const added = JSON.stringify(Object.fromEntries(names.map((name) => [name, changes[name]]))).slice(1, -1);
+    const result = Buffer.allocUnsafe(this.#bytes.length + Buffer.byteLength(added) + 2);
+    const replacesAny = names.some((name) => name in this.json);
+    let length = result.writeUInt8(openBrace);
+    for (const [start, colonAt, end] of this.#spans) {
+      if (replacesAny && names.includes(JSON.parse(this.#bytes.toString("utf8", start, colonAt)))) continue;
+      length += this.#bytes.copy(result, length, start, end);
+      result[length++] = comma;
+    }
+    if (added) length += result.write(added, length);
+    else if (length > 1) length--;
+    result[length++] = closeBrace;
+    return result.subarray(0, length);
+  }
+}

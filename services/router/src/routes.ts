@@ -1,0 +1,92 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { PaddockError, type Protocol } from "@paddock/contract";
+import { isOutage } from "@paddock/db";
+import { type Exchange, type Sent, sendCount, sendMetered } from "./call.ts";
+import type { Context } from "./context.ts";
+import { sendError } from "./errors.ts";
+import { type Holder, keyIn } from "./keys.ts";
+import { listModels } from "./models.ts";
+import type { Adapter } from "./protocols/adapter.ts";
+import { chat } from "./protocols/chat.ts";
+import { embeddings } from "./protocols/embeddings.ts";
+import { messages } from "./protocols/messages.ts";
+import { responses } from "./protocols/responses.ts";
+import { receive } from "./receive.ts";
+import { RequestBody } from "./request-body.ts";
+
+const metered = new Map<string, Adapter>([
+  ["POST /v1/chat/completions", chat],
+  ["POST /v1/responses", responses],
+  ["POST /v1/embeddings", embeddings],
+  ["POST /v1/messages", messages],
+]);
+const countRoute = "POST /v1/messages/count_tokens";
+const modelsRoute = "GET /v1/models";
+const served = [...metered.keys(), countRoute, modelsRoute];
+
+async function send(context: Context, adapter: Adapter | undefined, exchange: Exchange, holder: Holder): Promise<Sent> {
+  const bytes = await receive(exchange.request, holder);
+  const { length } = bytes;
+  try {
+    const body = new RequestBody(bytes);
+    const { done } = await (adapter
+      ? sendMetered(context, adapter, exchange, body)
+      : sendCount(context, exchange, body));
+    return { done };
+  } finally {
+    holder.buffer(-length);
+  }
+}
+
+async function serve(
+  context: Context,
+  route: string,
+  protocol: Protocol,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  if (!served.includes(route))
+    throw new PaddockError("not_found", `Paddock's router serves only ${served.join(", ")}.`);
+  const adapter = metered.get(route);
+  const key = keyIn(request.headers);
+  // A metered call's key is checked by its hold. Any other is checked here.
+  const holder = (adapter && context.keys.known(key)) || (await context.keys.verify(key));
+  const seat = holder.enter();
+  try {
+    if (route === modelsRoute) {
+      await context.reloadProviders();
+      response.writeHead(200, { "content-type": "application/json" }).end(listModels(context, protocol));
+    } else await (await send(context, adapter, { request, response, payer: holder.payer, seat }, holder)).done;
+  } catch (error) {
+    // A dead key is told that it is dead, whatever else is wrong with its request.
+    if (error instanceof PaddockError && [400, 404].includes(error.status)) await context.keys.verify(key);
+    throw error;
+  } finally {
+    holder.leave(seat);
+  }
+}
+
+export async function handleRequest(
+  context: Context,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const [path = ""] = (request.url ?? "").split("?", 1);
+  if (path === "/healthz") return void response.end();
+  const isAnthropic =
+    path.startsWith("/v1/messages") || (path === "/v1/models" && "anthropic-version" in request.headers);
+  const protocol = isAnthropic ? "anthropic" : "openai";
+  try {
+    await serve(context, `${request.method} ${path}`, protocol, request, response);
+  } catch (cause) {
+    const error =
+      cause instanceof PaddockError
+        ? cause
+        : isOutage(cause)
+          ? new PaddockError("unavailable", "The ledger cannot be reached, so the provider was not called.", { cause })
+          : new PaddockError("internal", "The request failed in the router.", { cause });
+    if (error.status >= 500) context.log[error.status === 500 ? "error" : "warn"]({ err: error.cause }, error.message);
+    if (response.headersSent) response.destroy();
+    else sendError(response, protocol, error);
+  }
+}
