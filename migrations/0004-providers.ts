@@ -15,6 +15,7 @@ create table providers (
   base_url text not null,
   sealed_api_key bytea not null,
   catalogue boolean not null,
+  adopted boolean not null,
   output_limit_field text,
   price_version integer not null references price_lists,
   updated_at timestamptz not null default now()

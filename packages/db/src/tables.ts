@@ -140,6 +140,7 @@ export interface Tables {
     baseUrl: string;
     sealedApiKey: Buffer;
     catalogue: boolean;
+    adopted: boolean;
     outputLimitField: api.OutputLimitField | null;
     priceVersion: number;
     updatedAt: Generated<Date>;

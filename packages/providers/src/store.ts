@@ -19,6 +19,8 @@ export interface PriceList extends OperatorPrices {
 
 export type StoredProvider = Row<"providers"> & { prices: PriceList };
 
+const withoutFinalSlash = (url: string) => url.replace(/\/+$/, "");
+
 export const keyPlace = (name: string): Place => ["installation", "provider", name];
 
 export const fallbackOf = ({ fallback, catalogue }: PriceList) =>
@@ -86,9 +88,10 @@ export async function saveProvider(
   };
   const row = {
     protocol,
-    baseUrl: settings.baseUrl.replace(/\/+$/, ""),
+    baseUrl: withoutFinalSlash(settings.baseUrl),
     sealedApiKey: await vault.seal(tx, keyPlace(name), settings.apiKey),
     catalogue,
+    adopted: actor === "system",
     outputLimitField: settings.outputLimitField ?? old?.outputLimitField ?? null,
     priceVersion: await addPriceList(tx, { name, protocol, catalogue }, prices),
     updatedAt: now,
@@ -106,6 +109,20 @@ export async function saveProvider(
     details: { protocol, baseUrl: row.baseUrl },
   });
 }
+
+/** Saves a provider found in the environment, unless the operator has set one of that name. Returns whether it is in use. */
+export async function adoptProvider(tx: Tx, vault: Vault, name: string, settings: ProviderSettings): Promise<boolean> {
+  const found = await lockProvider(tx, name);
+  if (found && !found.adopted) return false;
+  const isSame =
+    found?.baseUrl === withoutFinalSlash(settings.baseUrl) &&
+    (await vault.unseal(tx, keyPlace(name), found.sealedApiKey)) === settings.apiKey;
+  if (!isSame) await saveProvider(tx, vault, name, settings, "system");
+  return true;
+}
+
+export const hasProviders = async (db: Db) =>
+  (await db.selectFrom("providers").select("name").limit(1).execute()).length > 0;
 
 /** Brings stored lists up to the built-in catalogue, after an upgrade or when a dated price begins. */
 export function refreshCatalogues(database: Database): Promise<void> {

@@ -10,7 +10,7 @@ export type Place = [Scope, ...string[]];
 
 const readInstallation = (db: Db) => db.selectFrom("installation").selectAll().executeTakeFirst();
 
-export const isInstalled = async (db: Db) => (await readInstallation(db)) !== undefined;
+export const installationIdOf = async (db: Db) => (await readInstallation(db))?.id;
 
 export class Vault {
   readonly installationId: string;

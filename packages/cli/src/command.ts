@@ -1,0 +1,37 @@
+import { InvalidArgumentError, Option } from "commander";
+import type { Context } from "./context.ts";
+
+export interface Definition<Options = never> {
+  /** The words after `agent cloud`, then its arguments in commander's notation. */
+  usage: string;
+  summary: string;
+  options?: Option[];
+  /** Each is shown after `agent cloud`, unless it has that itself. */
+  examples: string[];
+  /** The exit code for a failure, where 1 would be taken for something else. */
+  failureCode?: number;
+  /** May return the exit code. */
+  run(context: Context, args: string[], options: Options): Promise<number> | Promise<void>;
+}
+
+export const define = <Options = object>(definition: Definition<Options>) => definition as Definition;
+
+export const option = (flags: string, description: string) => new Option(flags, description);
+
+export const repeated = (flags: string, description: string) =>
+  option(flags, description).argParser((value: string, earlier: string[] = []) => [...earlier, value]);
+
+export function wholeNumber(text: string): number {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number above 0.");
+}
+
+export function durationMs(text: string): number {
+  const [, amount, unit = "s"] = /^(\d+(?:\.\d+)?)(ms|s|m|h)?$/.exec(text) ?? [];
+  const ms = Math.round(Number(amount) * ({ ms: 1, s: 1000, m: 60_000, h: 3_600_000 }[unit] ?? 0));
+  if (ms >= 1) return ms;
+  throw new InvalidArgumentError("It must be a time such as 30s, 10m or 1h.");
+}
+
+export const yes = () => option("-y, --yes", "do not ask for confirmation");
+export const noWait = () => option("--no-wait", "return as soon as the request is accepted");

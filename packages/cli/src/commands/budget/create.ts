@@ -1,0 +1,50 @@
+import { allPages, dataOf, type Schemas } from "@paddock/sdk";
+import { define, option, wholeNumber } from "../../command.ts";
+import { type Context, pick } from "../../context.ts";
+
+interface Options {
+  limit: string;
+  period: Schemas["Budget"]["period"];
+  alertOnly?: boolean;
+  thresholds?: number[];
+  workspace?: string;
+  member?: string;
+}
+
+export const thresholdsOption = () =>
+  option("--thresholds <percentages>", "when to alert, such as 50,80,100").argParser((text) =>
+    text.split(",").map((part) => wholeNumber(part.trim())),
+  );
+
+export const describeBudget = ({ name, hard, limit, period, spent }: Schemas["Budget"]) =>
+  `The budget ${name} ${hard ? "stops spending at" : "only alerts, toward"} ${limit} credits ${period === "total" ? "in total" : `a ${period}`}. Spent so far: ${spent}.`;
+
+async function findMember(context: Context, wanted: string): Promise<string> {
+  const org = await context.org();
+  const members = await allPages((query) => context.api.GET("/v1/orgs/{orgId}/members", { params: { ...org, query } }));
+  return pick(members, wanted, "member", "Give a member's name or id.").id;
+}
+
+export const budgetCreate = define<Options>({
+  usage: "budget create <name>",
+  summary: "Create a budget for the organization, a member or a workspace",
+  options: [
+    option("--limit <credits>", "the most to spend in a period").makeOptionMandatory(),
+    option("--period <period>", "in UTC").choices(["day", "week", "month", "total"]).default("month"),
+    option("--alert-only", "alert, but refuse nothing"),
+    thresholdsOption(),
+    option("--workspace <workspace>", "count this workspace alone").conflicts("member"),
+    option("--member <member>", "count this member's workspaces alone"),
+  ],
+  examples: [
+    "budget create monthly --limit 5000",
+    "budget create demo-daily --limit 200 --period day --workspace demo",
+  ],
+  async run(context, [name = ""], { limit, period, alertOnly, thresholds, workspace, member }) {
+    const workspaceId = workspace === undefined ? null : (await context.workspace(workspace)).id;
+    const memberId = member === undefined ? null : await findMember(context, member);
+    const body = { name, limit, period, hard: !alertOnly, thresholds, workspaceId, memberId };
+    const budget = await dataOf(context.api.POST("/v1/orgs/{orgId}/budgets", { params: await context.org(), body }));
+    context.terminal.result(budget, describeBudget(budget));
+  },
+});

@@ -1,0 +1,39 @@
+import { dataOf } from "@paddock/sdk";
+import { define, durationMs, option } from "../command.ts";
+import { of } from "../context.ts";
+import { exitCodes } from "../failures.ts";
+
+const stdinBytes = 4 << 20;
+
+export const exec = define<{ cwd?: string; timeout: number; stdin?: boolean }>({
+  usage: "exec <workspace> <command...>",
+  summary: "Run a command in a workspace, and exit with its code",
+  options: [
+    option("--cwd <dir>", "where to run it (default: /home/agent)"),
+    option("--timeout <time>", "when to kill it, up to 1h").argParser(durationMs).default(600_000, "10m"),
+    option("-i, --stdin", "send it this command's standard input"),
+  ],
+  examples: [
+    "exec demo -- ls -la",
+    "exec demo --timeout 30m -- sh -c 'npm ci && npm test'",
+    "exec demo -i -- tee notes.txt < notes.txt",
+  ],
+  failureCode: exitCodes.notRun,
+  async run(context, [name = "", ...command], { cwd, timeout, stdin }) {
+    const { terminal } = context;
+    const workspace = await context.workspace(name);
+    const encoding = terminal.json ? ("utf8" as const) : ("base64" as const);
+    const input = stdin ? (await terminal.readAll(stdinBytes)).toString(encoding) : undefined;
+    const body = { command, cwd, timeoutMs: timeout, stdin: input, encoding };
+    const result = await dataOf(context.api.POST("/v1/workspaces/{workspaceId}/exec", { ...of(workspace), body }));
+    if (terminal.json) terminal.result(result);
+    else {
+      for (const kind of ["stdout", "stderr"] as const) terminal.io[kind].write(Buffer.from(result[kind], encoding));
+      if (result.truncated)
+        terminal.note("The output was cut at its limit. Send long output to a file in the workspace.");
+      if (result.timedOut)
+        terminal.note(`The command was killed after ${timeout / 1000} s. Allow more with --timeout.`);
+    }
+    return result.timedOut ? exitCodes.timedOut : result.exitCode;
+  },
+});

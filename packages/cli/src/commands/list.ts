@@ -1,0 +1,25 @@
+import { allPages } from "@paddock/sdk";
+import { define } from "../command.ts";
+
+export const list = define({
+  usage: "list",
+  summary: "List workspaces, newest first",
+  examples: ["list", "list --json"],
+  async run(context) {
+    const org = await context.org();
+    const workspaces = await allPages((query) =>
+      context.api.GET("/v1/orgs/{orgId}/workspaces", { params: { ...org, query } }),
+    );
+    context.terminal.table(
+      workspaces,
+      {
+        name: (w) => w.name,
+        status: (w) => w.status,
+        size: (w) => w.size,
+        isolation: (w) => w.isolation,
+        id: (w) => w.id,
+      },
+      "No workspaces yet. Make one with: agent cloud create demo",
+    );
+  },
+});

@@ -1,0 +1,21 @@
+import { define } from "../command.ts";
+
+export const status = define({
+  usage: "status <workspace>",
+  summary: "Show a workspace",
+  examples: ["status demo"],
+  async run(context, [name = ""]) {
+    context.terminal.fields(await context.workspace(name), {
+      name: (w) => w.name,
+      id: (w) => w.id,
+      status: (w) => w.status,
+      reason: (w) => w.statusReason,
+      isolation: (w) => w.isolation,
+      size: (w) => w.size,
+      "not limited": (w) => w.unenforced.join(", "),
+      egress: (w) => w.egress.mode,
+      "credits a request": (w) => w.maxCreditsPerRequest,
+      created: (w) => w.createdAt,
+    });
+  },
+});

@@ -1,0 +1,32 @@
+import { dataOf } from "@paddock/sdk";
+import { define, option } from "../../command.ts";
+
+export const webhookCreate = define<{ slack?: boolean; events?: string }>({
+  usage: "webhook create [url]",
+  summary: "Send alerts to a URL or to mailto:ADDRESS. A secret URL can come from a prompt or standard input",
+  options: [
+    option("--slack", "send a line of text, as Slack's incoming webhooks take"),
+    option("--events <types>", "which to send, with commas (default: budget, balance and workspace failures)"),
+  ],
+  examples: [
+    "webhook create https://example.com/hooks/paddock",
+    "webhook create --slack",
+    "webhook create mailto:ops@example.com --events 'budget.*'",
+  ],
+  async run(context, [given], { slack, events }) {
+    const url = given ?? (await context.terminal.secret("URL"));
+    const body = {
+      url,
+      format: slack ? ("slack" as const) : undefined,
+      events: events?.split(",").map((type) => type.trim()),
+    };
+    const webhook = await dataOf(context.api.POST("/v1/orgs/{orgId}/webhooks", { params: await context.org(), body }));
+    const secret = webhook.format === "standard" ? [`Its signing secret is shown only now: ${webhook.secret}`] : [];
+    context.terminal.result(
+      webhook,
+      `Alerts go to ${webhook.target}.`,
+      ...secret,
+      `Try it with: agent cloud webhook test ${webhook.id}`,
+    );
+  },
+});

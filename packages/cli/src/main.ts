@@ -1,0 +1,6 @@
+/** The user's command, `agent`. It is a client of the SDK and nothing more, and it runs on Node 20. */
+import { run } from "./program.ts";
+
+// A reader that has had enough, such as `head`, is no failure.
+process.stdout.on("error", ({ code }) => process.exit(code === "EPIPE" ? 0 : 1));
+process.exitCode = await run(process.argv.slice(2), process);

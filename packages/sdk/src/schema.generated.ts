@@ -1,0 +1,3113 @@
+// Made by `npm run generate`.
+export interface paths {
+    "/v1/orgs/{orgId}/workspaces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List workspaces, newest first
+         * @description For any member of the organization.
+         */
+        get: operations["listWorkspaces"];
+        put?: never;
+        /**
+         * Create a workspace and, by default, start it
+         * @description For the role member or higher.
+         */
+        post: operations["createWorkspace"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a workspace
+         * @description For any member of the organization.
+         */
+        get: operations["getWorkspace"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a workspace and its disk, whatever its state
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        delete: operations["deleteWorkspace"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a workspace's cap per request, at once
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        patch: operations["changeWorkspace"];
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a new machine on the workspace's disk
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        post: operations["startWorkspace"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Revoke the model key and destroy the machine, keeping the disk
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        post: operations["stopWorkspace"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/exec": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run a command as the user agent, and wait for its end
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        post: operations["exec"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/env": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the names of variables, never their values
+         * @description For any member of the organization.
+         */
+        get: operations["listVariables"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/env/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set a variable of a workspace that is not running or starting
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        put: operations["setVariable"];
+        post?: never;
+        /**
+         * Remove a variable of a workspace that is not running or starting
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        delete: operations["unsetVariable"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Tell whose token this is
+         * @description For any token.
+         */
+        get: operations["getMe"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the caller's organizations, oldest first
+         * @description For any token.
+         */
+        get: operations["listOrgs"];
+        put?: never;
+        /**
+         * Create an organization, owned by the caller and without credit
+         * @description For a token that is not confined to one organization.
+         */
+        post: operations["createOrg"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get an organization
+         * @description For any member of the organization.
+         */
+        get: operations["getOrg"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List members, service accounts included
+         * @description For any member of the organization.
+         */
+        get: operations["listMembers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the organization's rules
+         * @description For any member of the organization.
+         */
+        get: operations["getPolicy"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Set rules, or remove them with null
+         * @description For the role admin or higher.
+         */
+        patch: operations["changePolicy"];
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the organization's tokens
+         * @description For the role admin or higher.
+         */
+        get: operations["listTokens"];
+        put?: never;
+        /**
+         * Create a token for this organization only, with a role no higher than the caller's
+         * @description For the role admin or higher.
+         */
+        post: operations["createToken"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/tokens/{tokenId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke a token
+         * @description For the role admin or higher.
+         */
+        delete: operations["revokeToken"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the audit log, newest first
+         * @description For the role admin or higher.
+         */
+        get: operations["listAudit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List recent events, newest first
+         * @description For any member of the organization.
+         */
+        get: operations["listEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/operator/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List changes to providers and prices, and sign-ins
+         * @description For the installation's operator.
+         */
+        get: operations["listInstallationAudit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/operator/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List overruns and uses of a fallback price
+         * @description For the installation's operator.
+         */
+        get: operations["listInstallationEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/balance": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the balance, and how much of it is held for calls under way
+         * @description For any member of the organization.
+         */
+        get: operations["getBalance"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/credits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Grant credit
+         * @description For the installation's operator.
+         */
+        post: operations["grantCredit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/billing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the low-balance mark and the monthly refill
+         * @description For any member of the organization.
+         */
+        get: operations["getBillingSettings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change the low-balance mark; the operator can change the rest
+         * @description For the role admin or higher.
+         */
+        patch: operations["changeBillingSettings"];
+        trace?: never;
+    };
+    "/v1/machine-prices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the price of a minute on each size
+         * @description For any token.
+         */
+        get: operations["listMachinePrices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/machine-prices/{size}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Price a size, for later starts
+         * @description For the installation's operator.
+         */
+        put: operations["setMachinePrice"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List each charge, newest first
+         * @description For any member of the organization.
+         */
+        get: operations["listUsage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/usage/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Total usage by day, model, workspace or member
+         * @description For any member of the organization.
+         */
+        get: operations["reportUsage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/usage/report.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The same totals as CSV
+         * @description For any member of the organization.
+         */
+        get: operations["exportUsage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/budgets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List budgets with this period's spending
+         * @description For any member of the organization.
+         */
+        get: operations["listBudgets"];
+        put?: never;
+        /**
+         * Create a budget, which counts what its period has spent already
+         * @description For the role admin or higher.
+         */
+        post: operations["createBudget"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/budgets/{budgetId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a budget
+         * @description For any member of the organization.
+         */
+        get: operations["getBudget"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a budget
+         * @description For the role admin or higher.
+         */
+        delete: operations["deleteBudget"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a budget, for later holds
+         * @description For the role admin or higher.
+         */
+        patch: operations["changeBudget"];
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List webhooks
+         * @description For the role admin or higher.
+         */
+        get: operations["listWebhooks"];
+        put?: never;
+        /**
+         * Send events to a signed webhook, a Slack-style one, or an email address
+         * @description For the role admin or higher.
+         */
+        post: operations["createWebhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/webhooks/{webhookId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete a webhook
+         * @description For the role admin or higher.
+         */
+        delete: operations["deleteWebhook"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/webhooks/{webhookId}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a test event
+         * @description For the role admin or higher.
+         */
+        post: operations["testWebhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/webhooks/{webhookId}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List deliveries, newest first
+         * @description For the role admin or higher.
+         */
+        get: operations["listDeliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/providers/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Add or change a provider; its key is never shown again
+         * @description For the installation's operator.
+         */
+        put: operations["setProvider"];
+        post?: never;
+        /**
+         * Remove a provider
+         * @description For the installation's operator.
+         */
+        delete: operations["deleteProvider"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/providers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List providers
+         * @description For the installation's operator.
+         */
+        get: operations["listProviders"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/prices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List every price in force, with its source
+         * @description For the installation's operator.
+         */
+        get: operations["listPrices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/providers/{name}/prices/{model}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Price a model, or override the catalogue's price
+         * @description For the installation's operator.
+         */
+        put: operations["setPrice"];
+        post?: never;
+        /**
+         * Remove a price that the operator set
+         * @description For the installation's operator.
+         */
+        delete: operations["deletePrice"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        Workspace: {
+            id: string;
+            orgId: string;
+            ownerId: string;
+            name: string;
+            /** @enum {string} */
+            status: "starting" | "running" | "stopping" | "stopped" | "failed" | "deleting";
+            statusReason: string | null;
+            /** @enum {string} */
+            isolation: "sandbox" | "vm";
+            /** @description The limits of its size that the driver could not apply. */
+            unenforced: string[];
+            /** @enum {string} */
+            size: "small" | "medium" | "large";
+            egress: components["schemas"]["Egress"];
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            maxCreditsPerRequest: string | null;
+            /** Format: date-time */
+            createdAt: string;
+        };
+        Egress: {
+            /** @enum {string} */
+            mode: "none" | "open";
+        };
+        Error: {
+            error: {
+                /** @enum {string} */
+                code: "invalid_request" | "unsupported_feature" | "input_too_costly" | "unauthenticated" | "dead_key" | "out_of_credit" | "budget_exhausted" | "over_request_cap" | "forbidden" | "not_found" | "model_not_found" | "name_taken" | "wrong_state" | "quota_exceeded" | "policy_refused" | "idempotency_conflict" | "too_large" | "rate_limited" | "credit_held" | "internal" | "provider_failed" | "guest_failed" | "workspace_unreachable" | "unavailable";
+                message: string;
+                requestId: string;
+            };
+        };
+        ExecResult: {
+            /** @description 128 plus the signal's number if a signal ended it, as at a timeout. */
+            exitCode: number;
+            stdout: string;
+            stderr: string;
+            timedOut: boolean;
+            truncated: boolean;
+        };
+        Variable: {
+            name: string;
+            /** Format: date-time */
+            updatedAt: string;
+        };
+        Me: {
+            id: string;
+            name: string;
+            operator: boolean;
+        };
+        Org: {
+            id: string;
+            name: string;
+            /** @enum {string} */
+            role: "viewer" | "member" | "admin" | "owner";
+            /** Format: date-time */
+            createdAt: string;
+        };
+        Member: {
+            id: string;
+            name: string;
+            /** @enum {string} */
+            role: "viewer" | "member" | "admin" | "owner";
+            /** @enum {string} */
+            kind: "person" | "service";
+        };
+        /** @description A rule that is null or absent leaves the decision to the other levels. */
+        Policy: {
+            maxRunningWorkspaces?: number | null;
+            /** @enum {string|null} */
+            requireIsolation?: "sandbox" | "vm" | null;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            maxCreditsPerRequest?: string | null;
+            /** @enum {string|null} */
+            loosestEgress?: "none" | "open" | null;
+        };
+        Token: {
+            id: string;
+            name: string;
+            /** @enum {string} */
+            role: "viewer" | "member" | "admin" | "owner";
+            memberId: string;
+            /** Format: date-time */
+            createdAt: string;
+        };
+        AuditEntry: {
+            sequence: number;
+            action: string;
+            /** @description A member's id, or `system`. */
+            actor: string;
+            target: string;
+            details: {
+                [key: string]: unknown;
+            };
+            /** Format: date-time */
+            at: string;
+        };
+        Event: {
+            id: string;
+            type: string;
+            /** Format: date-time */
+            timestamp: string;
+            data: {
+                [key: string]: unknown;
+            };
+        };
+        Balance: {
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            balance: string;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            held: string;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            available: string;
+        };
+        BillingSettings: {
+            /** @description An event is sent when the balance falls below this. Null means a tenth of the balance after the last grant. */
+            lowBalance: string | null;
+            /** @description Each month (UTC) the balance is topped up to this. Operator only. */
+            monthlyRefill: string | null;
+            /** @description Whether hosted tools and linked documents are allowed. An overrun turns it off. Operator only. */
+            unboundedRequests: boolean;
+        };
+        Usage: {
+            id: string;
+            workspaceId: string;
+            memberId: string;
+            provider: string;
+            /** @description For machine time, `machine:` and the size. */
+            model: string;
+            /** @description All input, cached tokens included. */
+            inputTokens: number;
+            cacheReadTokens: number;
+            cacheWriteTokens: number;
+            outputTokens: number;
+            searches: number;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            credits: string;
+            /** @description The provider never reported usage. */
+            estimated: boolean;
+            /** @description The model had no price of its own. */
+            fallbackPrice: boolean;
+            prices: {
+                [key: string]: unknown;
+            };
+            /** Format: date-time */
+            at: string;
+        };
+        UsageTotal: {
+            day?: string;
+            model?: string;
+            workspaceId?: string;
+            workspaceName?: string;
+            memberId?: string;
+            memberName?: string;
+            requests: number;
+            inputTokens: number;
+            outputTokens: number;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            credits: string;
+        };
+        Budget: {
+            id: string;
+            name: string;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            limit: string;
+            hard: boolean;
+            /** @description Percentages of the limit. */
+            thresholds: number[];
+            /** @enum {string} */
+            period: "day" | "week" | "month" | "total";
+            workspaceId: string | null;
+            memberId: string | null;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            spent: string;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            held: string;
+            /** Format: date-time */
+            resetsAt: string | null;
+        };
+        Webhook: {
+            id: string;
+            /** @description The URL's origin, or the email address. A path may be a secret and is not shown. */
+            target: string;
+            /** @enum {string} */
+            format: "standard" | "slack" | "email";
+            events: string[];
+            /** Format: date-time */
+            createdAt: string;
+        };
+        Delivery: {
+            id: string;
+            eventId: string;
+            eventType: string;
+            /** @enum {string} */
+            status: "pending" | "delivered" | "failed";
+            attempts: number;
+            lastResult: string | null;
+            /** Format: date-time */
+            nextAttemptAt: string | null;
+            /** Format: date-time */
+            createdAt: string;
+        };
+        Provider: {
+            name: string;
+            /** @enum {string} */
+            protocol: "openai" | "anthropic";
+            baseUrl: string;
+            models: components["schemas"]["ModelPrice"][];
+            catalogue: boolean;
+            fallback: components["schemas"]["FallbackPrice"];
+            /** @enum {string|null} */
+            outputLimitField: "max_tokens" | "max_completion_tokens" | null;
+            /** @description Rises with every change. Usage records name the one they were charged at. */
+            priceVersion: number;
+            /** Format: date-time */
+            updatedAt: string;
+        };
+        ModelPrice: {
+            id: string;
+            inputUsdPerMTok: string;
+            outputUsdPerMTok: string;
+            /** @description If absent, the input price; for Anthropic, a tenth of it. */
+            cacheReadUsdPerMTok?: string;
+            /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+            cacheWriteUsdPerMTok?: string;
+            /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+            cacheWriteLongUsdPerMTok?: string;
+            /** @description Prices for the whole request once its input passes a number of tokens. */
+            longContext?: {
+                aboveTokens: number;
+                inputUsdPerMTok: string;
+                outputUsdPerMTok: string;
+                /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                cacheReadUsdPerMTok?: string;
+                /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                cacheWriteUsdPerMTok?: string;
+                /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                cacheWriteLongUsdPerMTok?: string;
+            }[];
+            /** @description Prices by service tier, speed or region: `flex`, `priority`, `fast`, `us`, `fast+us`. */
+            serviceTiers?: {
+                [key: string]: {
+                    inputUsdPerMTok: string;
+                    outputUsdPerMTok: string;
+                    /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                    cacheReadUsdPerMTok?: string;
+                    /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                    cacheWriteUsdPerMTok?: string;
+                    /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                    cacheWriteLongUsdPerMTok?: string;
+                    /** @description Prices for the whole request once its input passes a number of tokens. */
+                    longContext?: {
+                        aboveTokens: number;
+                        inputUsdPerMTok: string;
+                        outputUsdPerMTok: string;
+                        /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                        cacheReadUsdPerMTok?: string;
+                        /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                        cacheWriteUsdPerMTok?: string;
+                        /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                        cacheWriteLongUsdPerMTok?: string;
+                    }[];
+                };
+            };
+            /** @description For 1,000 hosted searches. $10 if absent. */
+            searchUsdPerK?: string;
+            contextTokens: number;
+            maxOutputTokens: number;
+        };
+        FallbackPrice: {
+            /** @description Model ids, in which `*` stands for anything. */
+            patterns: string[];
+            inputUsdPerMTok: string;
+            outputUsdPerMTok: string;
+            /** @description If absent, the input price; for Anthropic, a tenth of it. */
+            cacheReadUsdPerMTok?: string;
+            /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+            cacheWriteUsdPerMTok?: string;
+            /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+            cacheWriteLongUsdPerMTok?: string;
+            /** @description Prices for the whole request once its input passes a number of tokens. */
+            longContext?: {
+                aboveTokens: number;
+                inputUsdPerMTok: string;
+                outputUsdPerMTok: string;
+                /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                cacheReadUsdPerMTok?: string;
+                /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                cacheWriteUsdPerMTok?: string;
+                /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                cacheWriteLongUsdPerMTok?: string;
+            }[];
+            /** @description Prices by service tier, speed or region: `flex`, `priority`, `fast`, `us`, `fast+us`. */
+            serviceTiers?: {
+                [key: string]: {
+                    inputUsdPerMTok: string;
+                    outputUsdPerMTok: string;
+                    /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                    cacheReadUsdPerMTok?: string;
+                    /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                    cacheWriteUsdPerMTok?: string;
+                    /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                    cacheWriteLongUsdPerMTok?: string;
+                    /** @description Prices for the whole request once its input passes a number of tokens. */
+                    longContext?: {
+                        aboveTokens: number;
+                        inputUsdPerMTok: string;
+                        outputUsdPerMTok: string;
+                        /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                        cacheReadUsdPerMTok?: string;
+                        /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                        cacheWriteUsdPerMTok?: string;
+                        /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                        cacheWriteLongUsdPerMTok?: string;
+                    }[];
+                };
+            };
+            /** @description For 1,000 hosted searches. $10 if absent. */
+            searchUsdPerK?: string;
+            contextTokens: number;
+            maxOutputTokens: number;
+        } | null;
+        ListedPrice: {
+            id: string;
+            inputUsdPerMTok: string;
+            outputUsdPerMTok: string;
+            /** @description If absent, the input price; for Anthropic, a tenth of it. */
+            cacheReadUsdPerMTok?: string;
+            /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+            cacheWriteUsdPerMTok?: string;
+            /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+            cacheWriteLongUsdPerMTok?: string;
+            /** @description Prices for the whole request once its input passes a number of tokens. */
+            longContext?: {
+                aboveTokens: number;
+                inputUsdPerMTok: string;
+                outputUsdPerMTok: string;
+                /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                cacheReadUsdPerMTok?: string;
+                /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                cacheWriteUsdPerMTok?: string;
+                /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                cacheWriteLongUsdPerMTok?: string;
+            }[];
+            /** @description Prices by service tier, speed or region: `flex`, `priority`, `fast`, `us`, `fast+us`. */
+            serviceTiers?: {
+                [key: string]: {
+                    inputUsdPerMTok: string;
+                    outputUsdPerMTok: string;
+                    /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                    cacheReadUsdPerMTok?: string;
+                    /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                    cacheWriteUsdPerMTok?: string;
+                    /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                    cacheWriteLongUsdPerMTok?: string;
+                    /** @description Prices for the whole request once its input passes a number of tokens. */
+                    longContext?: {
+                        aboveTokens: number;
+                        inputUsdPerMTok: string;
+                        outputUsdPerMTok: string;
+                        /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                        cacheReadUsdPerMTok?: string;
+                        /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                        cacheWriteUsdPerMTok?: string;
+                        /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                        cacheWriteLongUsdPerMTok?: string;
+                    }[];
+                };
+            };
+            /** @description For 1,000 hosted searches. $10 if absent. */
+            searchUsdPerK?: string;
+            contextTokens: number;
+            maxOutputTokens: number;
+            provider: string;
+            /** @enum {string} */
+            source: "operator" | "catalogue" | "fallback";
+        };
+    };
+    responses: never;
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type $defs = Record<string, never>;
+export interface operations {
+    listWorkspaces: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+                name?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Workspace"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createWorkspace: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    name: string;
+                    env?: {
+                        [key: string]: string;
+                    };
+                    /**
+                     * @description `small` if absent.
+                     * @enum {string}
+                     */
+                    size?: "small" | "medium" | "large";
+                    /** @description `open` if absent. */
+                    egress?: {
+                        /** @enum {string} */
+                        mode: "none" | "open";
+                    };
+                    /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+                    maxCreditsPerRequest?: string;
+                    /** @description True if absent. */
+                    start?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getWorkspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteWorkspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeWorkspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+                    maxCreditsPerRequest?: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startWorkspace: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stopWorkspace: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    exec: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    command: string[];
+                    timeoutMs?: number;
+                    cwd?: string;
+                    stdin?: string;
+                    /**
+                     * @description Of stdin, stdout and stderr; utf8 if absent.
+                     * @enum {string}
+                     */
+                    encoding?: "utf8" | "base64";
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExecResult"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listVariables: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Variable"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setVariable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    value: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Variable"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    unsetVariable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getMe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listOrgs: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Org"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createOrg: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    name: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Org"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getOrg: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Org"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listMembers: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Member"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getPolicy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Policy"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changePolicy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Policy"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Policy"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listTokens: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Token"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createToken: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    name: string;
+                    /** @enum {string} */
+                    role: "viewer" | "member" | "admin" | "owner";
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        id: string;
+                        name: string;
+                        /** @enum {string} */
+                        role: "viewer" | "member" | "admin" | "owner";
+                        memberId: string;
+                        /** Format: date-time */
+                        createdAt: string;
+                        /** @description Shown only now. */
+                        token: string;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    revokeToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+                tokenId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listAudit: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["AuditEntry"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listEvents: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Event"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listInstallationAudit: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["AuditEntry"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listInstallationEvents: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Event"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getBalance: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Balance"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    grantCredit: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+                    amount: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Balance"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getBillingSettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BillingSettings"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeBillingSettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description An event is sent when the balance falls below this. Null means a tenth of the balance after the last grant. */
+                    lowBalance?: string | null;
+                    /** @description Each month (UTC) the balance is topped up to this. Operator only. */
+                    monthlyRefill?: string | null;
+                    /** @description Whether hosted tools and linked documents are allowed. An overrun turns it off. Operator only. */
+                    unboundedRequests?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BillingSettings"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listMachinePrices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: {
+                            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+                            creditsPerMinute: string;
+                            /** @enum {string} */
+                            size: "small" | "medium" | "large";
+                        }[];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setMachinePrice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                size: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+                    creditsPerMinute: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+                        creditsPerMinute: string;
+                        /** @enum {string} */
+                        size: "small" | "medium" | "large";
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listUsage: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+                workspaceId?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Usage"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reportUsage: {
+        parameters: {
+            query?: {
+                groupBy?: string;
+                /** @description The first day (UTC). 29 days before `to` if absent. */
+                from?: string;
+                /** @description The last day (UTC). Today if absent. */
+                to?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["UsageTotal"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    exportUsage: {
+        parameters: {
+            query?: {
+                groupBy?: string;
+                /** @description The first day (UTC). 29 days before `to` if absent. */
+                from?: string;
+                /** @description The last day (UTC). Today if absent. */
+                to?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listBudgets: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Budget"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createBudget: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    name: string;
+                    /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+                    limit: string;
+                    hard: boolean;
+                    /** @description Percentages of the limit; 50, 80 and 100 if absent. */
+                    thresholds?: number[];
+                    /** @enum {string} */
+                    period: "day" | "week" | "month" | "total";
+                    workspaceId?: string | null;
+                    memberId?: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Budget"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getBudget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                budgetId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Budget"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteBudget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                budgetId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeBudget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                budgetId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    name?: string;
+                    /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+                    limit?: string;
+                    hard?: boolean;
+                    /** @description Percentages of the limit. */
+                    thresholds?: number[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Budget"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listWebhooks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Webhook"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createWebhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description An http or https URL, or `mailto:` and one address. */
+                    url: string;
+                    /**
+                     * @description `standard` if absent.
+                     * @enum {string}
+                     */
+                    format?: "standard" | "slack";
+                    /** @description The event types to send. If absent, those that call for attention. */
+                    events?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        id: string;
+                        /** @description The URL's origin, or the email address. A path may be a secret and is not shown. */
+                        target: string;
+                        /** @enum {string} */
+                        format: "standard" | "slack" | "email";
+                        events: string[];
+                        /** Format: date-time */
+                        createdAt: string;
+                        /** @description Signs deliveries. Shown only now. */
+                        secret: string;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteWebhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                webhookId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    testWebhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                webhookId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listDeliveries: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                webhookId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Delivery"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setProvider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @enum {string} */
+                    protocol: "openai" | "anthropic";
+                    baseUrl: string;
+                    apiKey: string;
+                    models?: components["schemas"]["ModelPrice"][];
+                    /** @description Also serve the built-in price list and fallback price of this protocol's maker. If absent, true only where `models` is absent. */
+                    catalogue?: boolean;
+                    /** @description Null turns the built-in one off. */
+                    fallback?: {
+                        /** @description Model ids, in which `*` stands for anything. */
+                        patterns: string[];
+                        inputUsdPerMTok: string;
+                        outputUsdPerMTok: string;
+                        /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                        cacheReadUsdPerMTok?: string;
+                        /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                        cacheWriteUsdPerMTok?: string;
+                        /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                        cacheWriteLongUsdPerMTok?: string;
+                        /** @description Prices for the whole request once its input passes a number of tokens. */
+                        longContext?: {
+                            aboveTokens: number;
+                            inputUsdPerMTok: string;
+                            outputUsdPerMTok: string;
+                            /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                            cacheReadUsdPerMTok?: string;
+                            /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                            cacheWriteUsdPerMTok?: string;
+                            /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                            cacheWriteLongUsdPerMTok?: string;
+                        }[];
+                        /** @description Prices by service tier, speed or region: `flex`, `priority`, `fast`, `us`, `fast+us`. */
+                        serviceTiers?: {
+                            [key: string]: {
+                                inputUsdPerMTok: string;
+                                outputUsdPerMTok: string;
+                                /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                                cacheReadUsdPerMTok?: string;
+                                /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                                cacheWriteUsdPerMTok?: string;
+                                /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                                cacheWriteLongUsdPerMTok?: string;
+                                /** @description Prices for the whole request once its input passes a number of tokens. */
+                                longContext?: {
+                                    aboveTokens: number;
+                                    inputUsdPerMTok: string;
+                                    outputUsdPerMTok: string;
+                                    /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                                    cacheReadUsdPerMTok?: string;
+                                    /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                                    cacheWriteUsdPerMTok?: string;
+                                    /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                                    cacheWriteLongUsdPerMTok?: string;
+                                }[];
+                            };
+                        };
+                        /** @description For 1,000 hosted searches. $10 if absent. */
+                        searchUsdPerK?: string;
+                        contextTokens: number;
+                        maxOutputTokens: number;
+                    } | null;
+                    /**
+                     * @description The name under which Chat Completions calls carry their output limit. Chosen for the provider if absent.
+                     * @enum {string}
+                     */
+                    outputLimitField?: "max_tokens" | "max_completion_tokens";
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Provider"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteProvider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listProviders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Provider"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listPrices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["ListedPrice"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setPrice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                model: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    inputUsdPerMTok: string;
+                    outputUsdPerMTok: string;
+                    /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                    cacheReadUsdPerMTok?: string;
+                    /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                    cacheWriteUsdPerMTok?: string;
+                    /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                    cacheWriteLongUsdPerMTok?: string;
+                    /** @description Prices for the whole request once its input passes a number of tokens. */
+                    longContext?: {
+                        aboveTokens: number;
+                        inputUsdPerMTok: string;
+                        outputUsdPerMTok: string;
+                        /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                        cacheReadUsdPerMTok?: string;
+                        /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                        cacheWriteUsdPerMTok?: string;
+                        /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                        cacheWriteLongUsdPerMTok?: string;
+                    }[];
+                    /** @description Prices by service tier, speed or region: `flex`, `priority`, `fast`, `us`, `fast+us`. */
+                    serviceTiers?: {
+                        [key: string]: {
+                            inputUsdPerMTok: string;
+                            outputUsdPerMTok: string;
+                            /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                            cacheReadUsdPerMTok?: string;
+                            /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                            cacheWriteUsdPerMTok?: string;
+                            /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                            cacheWriteLongUsdPerMTok?: string;
+                            /** @description Prices for the whole request once its input passes a number of tokens. */
+                            longContext?: {
+                                aboveTokens: number;
+                                inputUsdPerMTok: string;
+                                outputUsdPerMTok: string;
+                                /** @description If absent, the input price; for Anthropic, a tenth of it. */
+                                cacheReadUsdPerMTok?: string;
+                                /** @description If absent, the input price; for Anthropic, 1.25 times it. */
+                                cacheWriteUsdPerMTok?: string;
+                                /** @description For writes kept an hour (Anthropic) or twelve (OpenAI). If absent, twice the input price where writes cost extra. */
+                                cacheWriteLongUsdPerMTok?: string;
+                            }[];
+                        };
+                    };
+                    /** @description For 1,000 hosted searches. $10 if absent. */
+                    searchUsdPerK?: string;
+                    contextTokens: number;
+                    maxOutputTokens: number;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListedPrice"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deletePrice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                model: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+}

@@ -1,0 +1,40 @@
+import type { Service } from "@paddock/replicas";
+import { requirePrerequisites } from "@paddock/setup";
+import { chooseDriver } from "../drivers.ts";
+import { openInstallation } from "../installation.ts";
+import { invoke, keep, type StateOptions } from "../invocation.ts";
+import { runningServer } from "../servers/locate.ts";
+import { defaultPorts, wire } from "../wiring.ts";
+
+export const serviceNames = ["api", "router", "gateway", "worker"] as const;
+
+export interface ServeOptions extends StateOptions {
+  port?: number;
+  driver: string;
+  json?: true;
+}
+
+export function serve(name: (typeof serviceNames)[number], options: ServeOptions): Promise<void> {
+  const choice = chooseDriver(options.driver);
+  return invoke(options, { create: false }, async (invocation) => {
+    const installation = await openInstallation(invocation, runningServer(invocation, "DATABASE_URL"), {
+      upgrade: false,
+    });
+    const wiring = await wire(invocation, installation);
+
+    async function start(): Promise<Service & { url?: string }> {
+      if (name === "router") return wiring.router(options.port ?? defaultPorts.router);
+      const services = wiring.withRedis(runningServer(invocation, "REDIS_URL"));
+      if (name === "api") return services.api(choice, options.port ?? defaultPorts.api);
+      if (name === "gateway") return services.gateway(options.port ?? defaultPorts.gateway);
+      const programs = await requirePrerequisites({ needs: choice.needs, mayUseApt: !options.json });
+      return services.worker(await choice.open(invocation.state, programs));
+    }
+
+    const { url = null } = keep(invocation.started, await start());
+    console.log(
+      options.json ? JSON.stringify({ service: name, url }) : `The ${name} is ready${url ? ` at ${url}` : ""}.`,
+    );
+    await invocation.interrupted;
+  });
+}

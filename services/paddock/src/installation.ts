@@ -1,0 +1,59 @@
+import { microsPerCredit } from "@paddock/contract";
+import { Database, isOutage, migrate, pendingMigrations } from "@paddock/db";
+import { readIfPresent, replaceFile } from "@paddock/host";
+import { ensureOperator, type Operator } from "@paddock/identity";
+import { grantCredit } from "@paddock/ledger";
+import { migrations } from "@paddock/migrations";
+import { installationIdOf, keyFile, Vault } from "@paddock/vault";
+import type { Invocation } from "./invocation.ts";
+
+export interface Installation {
+  database: Database;
+  vault: Vault;
+  /** The migrations that opening it applied. */
+  applied: string[];
+}
+
+const firstCredits = 10_000n * microsPerCredit;
+
+function explain(cause: unknown): never {
+  const { message, code } = cause as NodeJS.ErrnoException;
+  if (isOutage(cause)) throw new Error(`Postgres cannot be reached (${code}). Check DATABASE_URL.`, { cause });
+  throw /^(28|3D|42501)/.test(code ?? "")
+    ? new Error(`Postgres refused: ${message}. Check DATABASE_URL.`, { cause })
+    : cause;
+}
+
+/** Opens the database and its root key. Only with `upgrade` does it migrate, or make a new installation. */
+export async function openInstallation(
+  { state, started }: Invocation,
+  url: string,
+  { upgrade }: { upgrade: boolean },
+): Promise<Installation> {
+  const notReady = new Error("The database is not ready for this version of Paddock. Run: paddock migrate");
+  if (!upgrade && (await pendingMigrations(url, migrations).catch(explain)).length > 0) throw notReady;
+  const applied = upgrade ? await migrate(url, migrations).catch(explain) : [];
+  const database = started.adopt(new Database(url), (opened) => opened.close());
+
+  // With another database, the sweep would take this directory's machines for strays.
+  const expected = readIfPresent(state.file("installation"))?.trim();
+  const found = await installationIdOf(database.system);
+  if (expected && expected !== found) {
+    throw new Error(
+      `The state directory ${state.path} belongs to another database. Check DATABASE_URL and --state-dir.`,
+    );
+  }
+  if (!found && !upgrade) throw notReady;
+  const vault = await Vault.open(database.system, keyFile(state.file("root.key"), { create: !found }));
+  if (!expected) replaceFile(state.file("installation"), `${vault.installationId}\n`, { durable: true });
+  return { database, vault, applied };
+}
+
+/** The operator and the first organization, which is given its credit when it is made. */
+export function operatorOf({ database, vault }: Installation): Promise<Operator> {
+  return database.asSystem(async (tx) => {
+    const operator = await ensureOperator(tx, vault);
+    if (operator.isNew) await grantCredit(tx, operator.orgId, firstCredits, "system");
+    return operator;
+  });
+}

@@ -1,0 +1,80 @@
+/** The operator's command. It alone imports the services, and wires them together. */
+import { Argument, Command, CommanderError, InvalidArgumentError } from "commander";
+import manifest from "../../../package.json" with { type: "json" };
+import { doctor } from "./commands/doctor.ts";
+import { ledgerVerify } from "./commands/ledger-verify.ts";
+import { migrate } from "./commands/migrate.ts";
+import { serve, serviceNames } from "./commands/serve.ts";
+import { signInLink } from "./commands/sign-in-link.ts";
+import { token } from "./commands/token.ts";
+import { up } from "./commands/up.ts";
+import { defaultPorts } from "./wiring.ts";
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("It must be a number from 0 to 65535.");
+}
+
+const program = new Command("paddock")
+  .description("Runs Paddock, which gives each coding agent its own isolated, metered machine.")
+  .version(manifest.version)
+  .exitOverride()
+  .addHelpText(
+    "after",
+    "\nExamples:\n  paddock up\n  paddock up --state-dir /srv/paddock --keep-machines\n  paddock serve router --port 7711",
+  );
+
+const command = (parent: Command, name: string, description: string) =>
+  parent
+    .command(name)
+    .description(description)
+    .option("--state-dir <dir>", "where keys, disks and private servers are kept (default: ~/.local/state/paddock)");
+
+const driver = ["--driver <name>", "what new workspaces run on", "sandbox"] as const;
+const json = ["--json", "print one line of JSON"] as const;
+
+command(program, "up", "Run every service, with a private Postgres and Redis unless others are given")
+  .option("--port <number>", "the API's port; 0 picks free ones", parsePort, defaultPorts.api)
+  .option(...driver)
+  .option("--keep-machines", "leave machines running at exit, for the next start to adopt")
+  .option("--json", "print one line of JSON when ready, and leave the CLI's login alone")
+  .action(up);
+command(program, "serve", "Run one replica of one service")
+  .addArgument(new Argument("<service>").choices(serviceNames))
+  .option(
+    "--port <number>",
+    `0 picks a free one (default: ${defaultPorts.api} for the api, ${defaultPorts.router} for the router)`,
+    parsePort,
+  )
+  .option(...driver)
+  .option(...json)
+  .action(serve);
+command(program, "migrate", "Make the database ready for this version").action(migrate);
+command(program, "doctor", "Check each prerequisite, and name the remedy")
+  .option(...driver)
+  .option(...json)
+  .action(doctor);
+command(program, "sign-in-link", "Print a link that signs the operator in, once").action(signInLink);
+command(program, "token", "Print the operator's API token")
+  .option(...json)
+  .action(token);
+command(program.command("ledger").description("Check the books"), "verify", "Recompute every balance")
+  .option(...json)
+  .action(ledgerVerify);
+
+/** A failure while stopping must not hide the one that caused the stop. */
+const messagesOf = (error: unknown): string[] =>
+  error instanceof SuppressedError ? [error.suppressed, error.error].flatMap(messagesOf) : [(error as Error).message];
+
+// A closed terminal or pipe must not stop the clean-up.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && 2;
+  else {
+    console.error(messagesOf(error).join("\n"));
+    process.exitCode = 1;
+  }
+}
+process.exit();

@@ -1,0 +1,47 @@
+import { HttpUrl, limits } from "@paddock/contract";
+import { parseInternalHosts } from "@paddock/egress";
+import { z } from "zod";
+
+const url = (pattern: RegExp, example: string) => z.string().regex(pattern, `must be a URL such as ${example}`);
+
+const whole = (most: number) =>
+  z
+    .string()
+    .refine((text) => /^[1-9]\d*$/.test(text) && Number(text) <= most, `must be a whole number from 1 to ${most}`)
+    .transform(Number);
+
+const InternalHosts = z.string().transform((text, context) => {
+  try {
+    return parseInternalHosts(text);
+  } catch (error) {
+    context.addIssue({ code: "custom", message: (error as Error).message });
+    return z.NEVER;
+  }
+});
+
+/** docs/operating.md explains each, and a test keeps the two in step. */
+export const Settings = z.object({
+  DATABASE_URL: url(/^postgres(ql)?:\/\//, "postgres://user:password@host/paddock").optional(),
+  REDIS_URL: url(/^(rediss?:\/\/|\/)/, "redis://host:6379").optional(),
+  PADDOCK_STATE_DIR: z.string().optional(),
+  PADDOCK_KMS_KEY_ID: z.never("this version keeps its root key in a file and cannot use KMS").optional(),
+  PADDOCK_PUBLIC_URL: HttpUrl.transform((text) => text.replace(/\/+$/, "")).optional(),
+  PADDOCK_GATEWAY_URL: url(/^(http|ws)s?:\/\/./, "wss://gateway.example.com").optional(),
+  PADDOCK_INTERNAL_HOSTS: InternalHosts.prefault(""),
+  PADDOCK_WEBHOOK_ALLOW_PRIVATE: z.stringbool("must be true or false").default(false),
+  PADDOCK_SMTP_URL: url(/^smtps?:\/\/./, "smtps://user:password@host").optional(),
+  PADDOCK_SMTP_FROM: z.string().includes("@", "must be an email address").default("paddock@localhost"),
+  PADDOCK_START_TIMEOUT_MS: whole(3_600_000).default(limits.startTimeoutMs),
+  PADDOCK_KEY_CONCURRENCY: whole(1_000_000).default(limits.requestsPerKeyAtOnce),
+  PADDOCK_KEY_REQUESTS_PER_MINUTE: whole(1_000_000_000).default(limits.requestsPerKeyPerMinute),
+  PADDOCK_LOG_LEVEL: z.enum(["error", "warn", "info"], "must be error, warn or info").default("info"),
+});
+export type Settings = z.infer<typeof Settings>;
+
+/** An empty variable counts as absent. The refusal names every faulty one, and repeats no URL. */
+export function readSettings(env: NodeJS.ProcessEnv): Settings {
+  const given = Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  const result = Settings.safeParse(Object.fromEntries(given));
+  if (result.success) return result.data;
+  throw new Error(result.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}.`).join("\n"));
+}

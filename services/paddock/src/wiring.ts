@@ -1,0 +1,55 @@
+// Gives each service its dependencies. `up` starts all four from one wiring, and `serve` starts one.
+import { startApi } from "@paddock/api";
+import type { Driver } from "@paddock/compute";
+import { systemResolver } from "@paddock/egress";
+import { Feed } from "@paddock/events";
+import { startGateway } from "@paddock/gateway";
+import { replaceFile } from "@paddock/host";
+import { startRouter } from "@paddock/router";
+import { startWorker, stopAllMachines } from "@paddock/worker";
+import { GuestClient, Wakeups } from "@paddock/workspaces";
+import type { DriverChoice } from "./drivers.ts";
+import type { Installation } from "./installation.ts";
+import type { Invocation } from "./invocation.ts";
+
+export const defaultPorts = { api: 7700, router: 7701, gateway: 0 };
+
+export async function wire({ settings, state, log, started }: Invocation, { database, vault }: Installation) {
+  const feed = started.adopt(await Feed.open(database), (opened) => opened.close());
+  const shared = { database, vault, feed, log };
+
+  return {
+    router(port: number) {
+      const keyLimits = {
+        atOnce: settings.PADDOCK_KEY_CONCURRENCY,
+        perMinute: settings.PADDOCK_KEY_REQUESTS_PER_MINUTE,
+      };
+      return startRouter({ ...shared, keyLimits }, port);
+    },
+
+    /** The services that start and stop machines. The router needs no Redis. */
+    withRedis(redisUrl: string) {
+      const queue = { redisUrl, installationId: vault.installationId };
+      const wakeups = started.adopt(new Wakeups(queue, log), (opened) => opened.close());
+      const guests = started.adopt(new GuestClient(vault), (opened) => opened.close());
+      const network = { internalHosts: settings.PADDOCK_INTERNAL_HOSTS, resolve: systemResolver() };
+      const smtp = settings.PADDOCK_SMTP_URL
+        ? { url: settings.PADDOCK_SMTP_URL, from: settings.PADDOCK_SMTP_FROM }
+        : undefined;
+      const alerts = { ...network, allowPrivate: settings.PADDOCK_WEBHOOK_ALLOW_PRIVATE, smtp };
+      const deps = { ...shared, queue, wakeups, guests, alerts, startTimeoutMs: settings.PADDOCK_START_TIMEOUT_MS };
+
+      return {
+        wakeups,
+        async api(driver: DriverChoice, port: number) {
+          const api = await startApi({ ...deps, driver, publicUrl: settings.PADDOCK_PUBLIC_URL }, port);
+          replaceFile(state.file("api-url"), settings.PADDOCK_PUBLIC_URL ?? api.url);
+          return api;
+        },
+        gateway: (port: number) => startGateway({ ...deps, ...network, tunnelFolder: state.tunnelFolder() }, port),
+        worker: (driver: Driver) => startWorker({ ...deps, driver }),
+        stopAllMachines: (driver: Driver) => stopAllMachines({ ...deps, driver }),
+      };
+    },
+  };
+}
