@@ -57,7 +57,7 @@ function toTariff(prices: ModelPrice, factor = 1): Tariff {
     return {
       inputUsdPerMTok: read("input_mtok") ?? "0",
       outputUsdPerMTok: read("output_mtok") ?? "0",
-      cacheReadUsdPerMTok: read("cache_read_mtok"),
+      cacheReadUsdPerMTok: read("cache_read_mtok") ?? read("input_mtok"),
       cacheWriteUsdPerMTok: read("cache_write_mtok"),
       cacheWriteLongUsdPerMTok: read("cache_write_1h_mtok"),
     };

@@ -23,14 +23,31 @@ function endOfString(bytes: Buffer, open: number): number {
   }
 }
 
+/**
+ * V8 can take a key that has an escape for another that it has seen, "\u006e" for "\\", and the provider would then
+ * act on a field that was never priced. No encoder escapes a letter, so such keys are refused.
+ */
+function refuseEscapedLetters(key: string): void {
+  if (/\\u00(4[1-9a-f]|5[0-9af]|6[1-9a-f]|7[0-9a])/i.test(key.replaceAll("\\\\", ""))) {
+    throw invalid("A key in the request spells a letter as an escape.");
+  }
+}
+
 /** Applies the limits on depth and size before anything is built, and finds the top-level members. */
 function scan(bytes: Buffer): { spans: Span[]; members: number } {
   const spans: Span[] = [];
   let [depth, nodes, members, start, lastColon] = [0, 0, 0, 0, -1];
+  let [stringStart, nextEscape] = [0, bytes.indexOf("\\u00")];
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
-    if (byte === quote) at = endOfString(bytes, at);
-    else if (byte === colon) {
+    if (byte === quote) {
+      stringStart = at;
+      at = endOfString(bytes, at);
+    } else if (byte === colon) {
+      if (nextEscape >= 0 && nextEscape < at) {
+        refuseEscapedLetters(bytes.toString("latin1", stringStart, at));
+        nextEscape = bytes.indexOf("\\u00", at);
+      }
       members++;
       if (depth === 1) lastColon = at;
     } else if (byte === openBrace || byte === openBracket) {

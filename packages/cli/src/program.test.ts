@@ -1,0 +1,159 @@
+import { statSync, writeFileSync } from "node:fs";
+import { PassThrough, Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { expect, test } from "vitest";
+import { startPlane } from "#test/plane.ts";
+import { spend } from "#test/runs.ts";
+import { scratch } from "#test/scratch.ts";
+import { openVariables } from "../../workspaces/src/variables.ts";
+import { commands } from "./commands/index.ts";
+import { loginFile } from "./login.ts";
+import { run } from "./program.ts";
+
+const plane = await startPlane();
+
+async function agent(env, line, { input = "", isTTY = false } = {}) {
+  const [stdout, stderr] = [Object.assign(new PassThrough(), { isTTY }), new PassThrough()];
+  const args = Array.isArray(line) ? line : line.split(" ");
+  const code = await run(["cloud", ...args], { stdin: Readable.from([Buffer.from(input)]), stdout, stderr, env });
+  return { code, out: await text(stdout.end()), err: await text(stderr.end()) };
+}
+
+/** The CLI, as the operator, in a new organization. */
+async function signedIn(credits?) {
+  const org = await plane.tenant(credits);
+  const env = { HOME: scratch(), PADDOCK_URL: plane.url, PADDOCK_TOKEN: plane.operator.token, PADDOCK_ORG: org.id };
+  const cloud = (line, options?) => agent(env, line, options);
+  const json = async (line, options?) => {
+    const { out, err } = await cloud(`${line} --json`, options);
+    expect(err).toBe("");
+    return JSON.parse(out);
+  };
+  return { org, env, cloud, json };
+}
+
+test.each(commands.map(({ usage }) => usage.replace(/ [<[].*/, "")))("%s has examples in its help", async (words) => {
+  expect(await agent({}, `${words} --help`)).toMatchObject({
+    code: 0,
+    out: expect.stringMatching(new RegExp(`Examples:.*agent cloud ${words}`, "s")),
+  });
+});
+
+test("a login is checked, saved for its owner alone, and never sent to another server", async () => {
+  const org = await plane.tenant();
+  const env = { HOME: scratch() };
+  expect(await agent(env, "list")).toMatchObject({ code: 1, err: expect.stringContaining("agent cloud login") });
+  expect(await agent(env, `login --url ${plane.url}`, { input: "pdk_api_wrong" })).toMatchObject({
+    code: 1,
+    err: expect.stringContaining("unknown or revoked"),
+  });
+  expect((await agent(env, `login --url ${plane.url}/`, { input: `\ufeff${org.token}\r\n` })).code).toBe(0);
+  expect(statSync(loginFile(env)).mode & 0o777).toBe(0o600);
+  expect(await agent(env, "list --json")).toEqual({ code: 0, out: "[]\n", err: "" });
+  expect((await agent({ ...env, PADDOCK_URL: "http://127.0.0.1:1" }, "list")).err).toContain(
+    "not signed in to http://127.0.0.1:1",
+  );
+  writeFileSync(loginFile(env), "{");
+  expect((await agent(env, "list")).err).toContain("cannot be read as a login");
+});
+
+test("a server that is down is named, with what to do", async () => {
+  const env = { PADDOCK_URL: "http://127.0.0.1:1", PADDOCK_TOKEN: "t" };
+  expect(await agent(env, "list")).toMatchObject({
+    code: 1,
+    out: "",
+    err: expect.stringMatching(/127\.0\.0\.1:1 \(ECONNREFUSED\).*paddock up/),
+  });
+  expect((await agent(env, "exec demo -- true")).code).toBe(125);
+});
+
+test("a listing is a table on a terminal, tabs in a pipe, and plain with NO_COLOR", async () => {
+  const { env, cloud, json } = await signedIn();
+  const { id } = await json("create demo --no-start");
+  expect((await cloud("list")).out).toBe(`demo\tstopped\tsmall\tsandbox\t${id}\n`);
+  expect((await cloud("list", { isTTY: true })).out).toContain("\x1b[1mNAME");
+  expect((await agent({ ...env, NO_COLOR: "1" }, "list", { isTTY: true })).out).toBe(
+    `NAME  STATUS   SIZE   ISOLATION  ID\ndemo  stopped  small  sandbox    ${id}\n`,
+  );
+  expect(await json(`status ${id}`)).toEqual(await json("status demo"));
+});
+
+test("without a terminal, deleting names the missing flag and does nothing", async () => {
+  const { cloud, json } = await signedIn();
+  await cloud("create demo --no-start");
+  expect(await cloud("delete demo")).toMatchObject({ code: 2, err: expect.stringContaining("--yes") });
+  expect((await json("status demo")).status).toBe("stopped");
+  expect(await cloud("status no/such")).toMatchObject({ code: 1, err: expect.stringContaining("agent cloud list") });
+  expect((await cloud("create")).code).toBe(2);
+});
+
+test.each([
+  ["one line from echo", "a b=c\n", "a b=c"],
+  ["one line from Windows", "\ufeffé\r\n", "é"],
+  ["UTF-16", Buffer.from("\ufeffé\r\n", "utf16le"), "é"],
+  ["a PEM block", "-----BEGIN\nx\n-----END\n", "-----BEGIN\nx\n-----END\n"],
+])("env set reads %s", async (_, input, value) => {
+  const { cloud, json } = await signedIn();
+  const workspace = await json("create demo --no-start --env B=x=y");
+  expect((await cloud("env set demo A", { input })).code).toBe(0);
+  expect(Object.fromEntries(await openVariables(plane.database.system, plane.vault, workspace))).toEqual({
+    A: value,
+    B: "x=y",
+  });
+});
+
+test("env lists names, unsets, and refuses what is not text or not a name", async () => {
+  const { cloud, json } = await signedIn();
+  await cloud("create demo --no-start --env HOME --env B=");
+  await cloud("env unset demo B");
+  expect((await json("env list demo")).map(({ name }) => name)).toEqual(["HOME"]);
+  expect((await cloud("env set demo A", { input: Buffer.of(0xe9) })).err).toContain("not UTF-8");
+  expect([(await cloud("env set demo A")).code, (await cloud("env unset demo ..")).code]).toEqual([2, 2]);
+});
+
+test("credit, budgets and usage", async () => {
+  const { org, cloud, json } = await signedIn();
+  expect((await cloud("credit grant 100")).out).toBe("Granted 100 credits. The balance is 100.\n");
+  await spend(plane, (await org.running({ name: "demo" })).payer, "2.5");
+  expect(await json("credit set --low-balance 20")).toMatchObject({ balance: "97.5", lowBalance: "20" });
+  expect(await json("budget create b --limit 50 --workspace demo --thresholds 90,10")).toMatchObject({
+    spent: "2.5",
+    hard: true,
+    thresholds: [10, 90],
+  });
+  expect(await json("budget set b --alert-only --limit 60")).toMatchObject({ limit: "60", hard: false });
+  expect((await cloud("budget list")).out).toMatch(/^b\t2\.5\t60\tmonth\talert-only\tws_/);
+  await cloud("budget delete b --yes");
+  expect(await json("budget list")).toEqual([]);
+  expect((await cloud("usage --by workspace,model")).out).toBe("m\tdemo\t1\t10\t5\t2.5\n");
+  expect((await cloud("usage --by model --csv")).out).toBe(
+    "model,requests,inputTokens,outputTokens,credits\r\nm,1,10,5,2.5\r\n",
+  );
+  expect(await json("usage --last 5")).toMatchObject([{ credits: "2.5" }]);
+});
+
+test("webhooks", async () => {
+  const { cloud, json } = await signedIn();
+  expect((await cloud("webhook create", { input: "https://hooks.test/secret\n" })).out).toContain("whsec_");
+  expect(await json("webhook log https://hooks.test")).toEqual([]);
+  await cloud("webhook delete https://hooks.test --yes");
+  expect(await json("webhook list")).toEqual([]);
+});
+
+test("providers and prices; a new key keeps the prices", async () => {
+  const { cloud, json } = await signedIn();
+  const set = (key) => cloud("provider set anthropic --base-url http://127.0.0.1:1", { input: key });
+  await set("sk-dummy-1\n");
+  await cloud("price set anthropic org/new:1b --input 3 --output 15");
+  await set("sk-dummy-2\n");
+  await cloud("provider set local --base-url http://127.0.0.1:1/v1 --no-key --free");
+  const prices = (await cloud("price list")).out;
+  expect(prices).toMatch(
+    /^anthropic\torg\/new:1b\t3\t15\t0\.3\t3\.75\toperator\n.*catalogue\n.*\nlocal\t\*\t0\t0\t0\t0\tfallback\n$/s,
+  );
+  expect(JSON.stringify(await json("provider list"))).not.toContain("sk-dummy");
+  await cloud("price unset anthropic org/new:1b");
+  await cloud("provider delete local --yes");
+  expect(await json("provider list")).toMatchObject([{ name: "anthropic", models: [] }]);
+  expect((await cloud("price machine large 0.5")).out).toBe("small\t0\nmedium\t0\nlarge\t0.5\n");
+});

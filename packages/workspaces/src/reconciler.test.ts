@@ -1,0 +1,261 @@
+// The reconciler over real Postgres, with a model of a host in place of a driver, so that any call can be made to fail.
+import { DriverError } from "@paddock/compute";
+import { newId } from "@paddock/contract";
+import { placeHolds, verifyLedger } from "@paddock/ledger";
+import * as fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { startPlane } from "#test/plane.ts";
+import { holdRequest } from "#test/runs.ts";
+import { admitGuest, findModelKey, Reconciler, sweep, unknownDisks } from "./index.ts";
+
+const plane = await startPlane();
+const db = plane.database.system;
+const gatewayId = newId("rep");
+await plane.admin`insert into replicas values (${gatewayId}, 'gateway', 'unused', 'infinity')`;
+
+class Host {
+  disks = new Map();
+  machines = new Map();
+  violations = [];
+  calls = 0;
+  /** The call to fail, counted in halves: before its effect, then after it. */
+  failAt = -1;
+  guestsEnrol = true;
+
+  driver = {
+    name: "sandbox",
+    createDisk: ({ workspaceId, key }) =>
+      this.#call(() => this.disks.has(workspaceId) || this.disks.set(workspaceId, key)),
+    deleteDisk: (id) => this.#call(() => this.#requireFree(id) && this.disks.delete(id)),
+    listDisks: async () => [...this.disks.keys()],
+    listMachines: () => this.#call(() => [...this.machines.keys()]),
+    observeMachine: (runId) => this.#call(() => this.machines.get(runId) ?? { state: "absent" }),
+    destroyMachine: (runId) => this.#call(() => this.machines.delete(runId)),
+    startMachine: ({ runId, disk, enrolmentToken }) =>
+      this.#call(async () => {
+        if (this.machines.has(runId)) return { unenforced: [] };
+        this.#requireFree(disk.workspaceId);
+        if (this.disks.get(disk.workspaceId) !== disk.key) this.violations.push("a disk and its key differ");
+        this.machines.set(runId, { state: "running", workspaceId: disk.workspaceId, runId, enrolmentToken });
+        if (this.guestsEnrol) await admitGuest(db, gatewayId, { runId, enrolmentToken, guestKey: Buffer.from(runId) });
+        return { unenforced: [] };
+      }),
+  };
+
+  guests = {
+    send: ({ runId }, { body }) =>
+      this.#call(() => {
+        if (body.variables) this.machines.get(runId).env = Object.fromEntries(body.variables);
+        return 204;
+      }),
+  };
+
+  reconciler = new Reconciler({ ...plane.deps, driver: this.driver, guests: this.guests, startTimeoutMs: 60_000 });
+
+  async settle({ id }) {
+    for (let turn = 0; turn < 4; turn++) if ((await this.reconciler.reconcile(id)) === undefined) return;
+  }
+
+  get machine() {
+    return [...this.machines.values()][0];
+  }
+
+  #requireFree(id) {
+    if ([...this.machines.values()].some(({ workspaceId }) => workspaceId === id))
+      this.violations.push("a disk was in use");
+    return true;
+  }
+
+  async #call(effect) {
+    if (this.calls++ === this.failAt) throw new Error("before");
+    const result = await effect();
+    if (this.calls++ === this.failAt) throw new Error("after");
+    return result;
+  }
+}
+
+const org = await plane.tenant();
+const read = async (workspace, client = org) => (await client.call("GET", workspace.path)).body;
+const requests = { start: ["POST", "/start"], stop: ["POST", "/stop"], delete: ["DELETE", ""] };
+const ask = (workspace, name, client = org) => client.call(requests[name][0], workspace.path + requests[name][1]);
+
+/** The workspace is as wished, and the host and the keys agree with it. */
+async function expectAtRest(host, workspace, wish) {
+  await host.settle(workspace);
+  const { status, statusReason, error } = await read(workspace);
+  expect(status ?? error.code).toBe({ start: "running", stop: "stopped", delete: "not_found" }[wish]);
+  expect([statusReason ?? null, host.violations, host.machines.size]).toEqual([null, [], Number(wish === "start")]);
+  const live = await plane.admin`select from model_keys where workspace_id = ${workspace.id} and revoked_at is null`;
+  expect(live).toHaveLength(host.machines.size);
+  if (wish === "start")
+    expect(await findModelKey(db, host.machine.env.PADDOCK_MODEL_KEY)).toMatchObject({ runId: host.machine.runId });
+  if (wish === "delete") expect(host.disks.size).toBe(0);
+}
+
+test("a whole life comes right after a failure at any one point", async () => {
+  for (let failAt = 0, calls = 1; failAt < calls; failAt++) {
+    const host = Object.assign(new Host(), { failAt });
+    const workspace = await org.workspace({ start: false });
+    for (const wish of ["start", "stop", "delete"]) {
+      await ask(workspace, wish);
+      await expectAtRest(host, workspace, wish);
+    }
+    calls = host.calls;
+  }
+});
+
+test("wishes that race with two workers and with failures end as the last one says", () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.array(fc.tuple(fc.constantFrom("start", "stop", "start", "stop", "delete"), fc.nat(25)), {
+        minLength: 1,
+        maxLength: 6,
+      }),
+      async (steps) => {
+        const host = new Host();
+        const workspace = await org.workspace({ start: false });
+        let last = "stop";
+        for (const [wish, failIn] of steps) {
+          host.failAt = host.calls + failIn;
+          await Promise.all([
+            host.reconciler.reconcile(workspace.id),
+            ask(workspace, wish),
+            host.reconciler.reconcile(workspace.id),
+          ]);
+          if (last !== "delete") last = wish;
+        }
+        host.failAt = -1;
+        await expectAtRest(host, workspace, last);
+      },
+    ),
+    { numRuns: 25, endOnFailure: true },
+  ));
+
+async function started(changes = {}, client = org) {
+  const host = Object.assign(new Host(), changes);
+  const workspace = await client.workspace({ env: { A: "1" } });
+  await host.settle(workspace);
+  return { host, workspace };
+}
+
+test("a machine that dies fails its workspace and loses its key; the disk serves the next start", async () => {
+  const { host, workspace } = await started();
+  const { env } = Object.assign(host.machine, { state: "exited", log: "the guest's words" });
+  await host.settle(workspace);
+  expect(await read(workspace)).toMatchObject({
+    status: "failed",
+    statusReason: expect.stringMatching(/^The machine stopped unexpectedly/),
+  });
+  expect(await findModelKey(db, env.PADDOCK_MODEL_KEY)).toBeUndefined();
+  await ask(workspace, "start");
+  await expectAtRest(host, workspace, "start");
+});
+
+test("after the host restarts, what was running comes back", async () => {
+  const { host, workspace } = await started();
+  Object.assign(host.machine, { state: "exited", hostRestarted: true });
+  await expectAtRest(host, workspace, "start");
+});
+
+test("a lasting failure of the driver ends the start with its reason", async () => {
+  const host = new Host();
+  host.driver.startMachine = () => Promise.reject(new DriverError("No room."));
+  const workspace = await org.workspace();
+  await host.settle(workspace);
+  expect(await read(workspace)).toMatchObject({
+    status: "failed",
+    statusReason: "The machine cannot be started. No room.",
+  });
+});
+
+test("an enrolment token binds to the first key that presents it, and only before the deadline", async () => {
+  const enrol = ({ machine }, key, enrolmentToken = machine.enrolmentToken) =>
+    admitGuest(db, gatewayId, { runId: machine.runId, enrolmentToken, guestKey: Buffer.from(key) });
+  const { host } = await started({ guestsEnrol: false });
+  const epochs = [
+    await enrol(host, "a", "wrong"),
+    await enrol(host, "a"),
+    await enrol(host, "b"),
+    await enrol(host, "a", ""),
+  ];
+  expect(epochs.map((lease) => lease?.epoch)).toEqual([undefined, 1, undefined, 2]);
+
+  const late = await started({ guestsEnrol: false });
+  await plane.admin`update runs set deadline_at = now() where workspace_id = ${late.workspace.id}`;
+  expect(await enrol(late.host, "a")).toBeUndefined();
+});
+
+test("the sweep wakes what is unsettled and removes a stray machine, but only reports a stray disk", async () => {
+  const { host, workspace } = await started();
+  const lost = await org.workspace();
+  host.machines.set(newId("run"), { state: "running" });
+  host.disks.set("ws_stray", "key");
+  const woken = [];
+  await sweep(db, host.driver, { wake: (id) => woken.push(id) }, plane.log);
+  expect([woken.includes(lost.id), woken.includes(workspace.id)]).toEqual([true, false]);
+  expect([host.machines.size, host.machine.workspaceId, await unknownDisks(db, host.driver)]).toEqual([
+    1,
+    workspace.id,
+    ["ws_stray"],
+  ]);
+});
+
+describe("machine time", () => {
+  async function metered(credits, budget?) {
+    await plane.setClock(null);
+    await plane.operator.ok("PUT", "/v1/machine-prices/small", { creditsPerMinute: "2" });
+    const tenant = await plane.tenant(credits);
+    if (budget)
+      await tenant.ok("POST", `${tenant.path}/budgets`, { name: "cap", limit: budget, period: "total", hard: true });
+    const { host, workspace } = await started({}, tenant);
+    const startedAt = Date.now();
+    async function atMinute(minute) {
+      await plane.setClock(startedAt + minute * 60_000);
+      await Promise.all([host.settle(workspace), host.settle(workspace)]);
+      return tenant.balance();
+    }
+    return { tenant, host, workspace, atMinute };
+  }
+
+  test("is held five minutes ahead and charged once for each minute begun", async () => {
+    const { tenant, host, workspace, atMinute } = await metered("100");
+    expect(await atMinute(0.1)).toMatchObject({ balance: "100", held: "10" });
+    expect(await atMinute(8.1)).toMatchObject({ balance: "84", held: "10" });
+    await ask(workspace, "stop", tenant);
+    await host.settle(workspace);
+    expect(await tenant.balance()).toMatchObject({ balance: "82", held: "0" });
+    expect(await tenant.list("usage")).toMatchObject(Array(9).fill({ model: "machine:small", credits: "2" }));
+    expect((await verifyLedger(db)).faults).toEqual([]);
+  });
+
+  test.each([
+    ["7", undefined, "The organization's credit", "1"],
+    ["100", "7", 'The budget "cap"', "94"],
+  ])(
+    "stops the machine and keeps its disk when it runs out: credit %s, budget %s",
+    async (credits, budget, cause, balance) => {
+      const { tenant, host, workspace, atMinute } = await metered(credits, budget);
+      await atMinute(2.1);
+      expect((await read(workspace, tenant)).status).toBe("running");
+      expect(await atMinute(3.1)).toMatchObject({ balance, held: "0" });
+      expect(await read(workspace, tenant)).toMatchObject({
+        status: "stopped",
+        statusReason: expect.stringContaining(cause),
+      });
+      expect([host.machines.size, host.disks.size]).toEqual([0, 1]);
+    },
+  );
+
+  test("does not stop a machine for credit that others merely hold", async () => {
+    const { tenant, host, workspace, atMinute } = await metered("100");
+    const payer = await findModelKey(db, host.machine.env.PADDOCK_MODEL_KEY);
+    await placeHolds(db, [{ ...payer, machine: false, requests: [holdRequest(90_000_000n)] }]);
+    expect(await atMinute(7.1)).toMatchObject({ balance: "90", available: "0" });
+    expect((await read(workspace, tenant)).status).toBe("running");
+  });
+
+  test("that cannot be paid for makes no machine", async () => {
+    const { tenant, host, workspace } = await metered(undefined);
+    expect([(await read(workspace, tenant)).status, host.disks.size]).toEqual(["stopped", 0]);
+  });
+});

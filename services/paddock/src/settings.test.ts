@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { findProviderKeys } from "./provider-keys.ts";
+import { readSettings } from "./settings.ts";
+
+test("an empty variable counts as absent", () => {
+  expect(
+    readSettings({ DATABASE_URL: "", PADDOCK_KMS_KEY_ID: " ", PADDOCK_WEBHOOK_ALLOW_PRIVATE: "true\r" }),
+  ).toMatchObject({
+    PADDOCK_WEBHOOK_ALLOW_PRIVATE: true,
+    PADDOCK_INTERNAL_HOSTS: new Map(),
+  });
+});
+
+test.each([
+  ["DATABASE_URL", "mysql://u:hunter2@h/d"],
+  ["REDIS_URL", "hunter2@localhost"],
+  ["PADDOCK_PUBLIC_URL", "example.com"],
+  ["PADDOCK_INTERNAL_HOSTS", "git.test=127.0.0.1"],
+  ["PADDOCK_WEBHOOK_ALLOW_PRIVATE", "maybe"],
+  ["PADDOCK_START_TIMEOUT_MS", "5s"],
+  ["PADDOCK_KMS_KEY_ID", "alias/paddock"],
+])("a bad %s is refused by name, without its password", (name, value) => {
+  expect(() => readSettings({ [name]: value })).toThrow(new RegExp(`^${name}: (?!.*hunter2)(?!Invalid)`));
+});
+
+test("a provider key goes to the base URL that its own SDK would use", () => {
+  const found = findProviderKeys({
+    OPENAI_API_KEY: "a\n",
+    OPENAI_BASE_URL: "http://127.0.0.1:1/v1",
+    ANTHROPIC_API_KEY: "b",
+  });
+  expect(found.map(({ settings }) => `${settings.apiKey} ${settings.baseUrl}`)).toEqual([
+    "a http://127.0.0.1:1/v1",
+    "b https://api.anthropic.com",
+  ]);
+  expect(() => findProviderKeys({ OPENAI_API_KEY: "a", OPENAI_BASE_URL: "nowhere" })).toThrow(
+    /^OPENAI_BASE_URL: must be/,
+  );
+});

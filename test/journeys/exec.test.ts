@@ -1,0 +1,124 @@
+import { randomBytes } from "node:crypto";
+import { limits } from "@paddock/contract";
+import { expect, test } from "vitest";
+import { bin, run } from "#test/commands.ts";
+import { up } from "#test/installation.ts";
+
+const paddock = await up();
+const workspace = await paddock.running();
+const { exec, sh } = workspace;
+const cli = (args, options?) =>
+  run([...bin.agent, "cloud", "exec", workspace.name, ...args], { env: paddock.cliEnv, ...options });
+
+test("a command's streams, code, folder and input", async () => {
+  const result = await exec(["sh", "-c", "pwd; cat /dev/stdin; echo é >/dev/stderr; exit 7"], {
+    cwd: "/tmp",
+    stdin: "in",
+  });
+  expect(result).toEqual({ exitCode: 7, stdout: "/tmp\nin", stderr: "é\n", timedOut: false, truncated: false });
+});
+
+test("arguments stay words", async () => {
+  const words = ["$(id)", "a b", "", "-S", "X=1", "\\_", "'\"", "#"];
+  expect((await exec(["printf", "%s|", ...words])).stdout).toBe(`${words.join("|")}|`);
+});
+
+test.each([
+  [["no-such-program"], {}, 127],
+  [["--help"], {}, 127],
+  [["A=b", "true"], {}, 127],
+  [["/etc/passwd"], {}, 126],
+  [["true"], { cwd: "/nowhere" }, 125],
+])("%j %j cannot run, and says why", async (command, rest, exitCode) => {
+  expect(await exec(command, rest)).toMatchObject({
+    exitCode,
+    stderr: expect.stringContaining(rest.cwd ?? command[0]),
+  });
+});
+
+test("a signal shows in the code", async () => {
+  expect((await exec(["sh", "-c", "kill -TERM $$"])).exitCode).toBe(143);
+});
+
+test("a timeout kills the command and its children, and keeps the output so far", async () => {
+  expect(await exec(["sh", "-c", "echo begun; sleep 801 & sleep 801"], { timeoutMs: 1000 })).toMatchObject({
+    exitCode: 137,
+    stdout: "begun\n",
+    timedOut: true,
+  });
+  await expect.poll(async () => (await exec(["pgrep", "-xf", "sleep 801"])).stdout).toBe("");
+});
+
+test("a caller that hangs up has its command killed; what a command leaves in the background stays", async () => {
+  await sh("sleep 802 &");
+  const hangUp = new AbortController();
+  const request = {
+    method: "POST",
+    headers: { authorization: `Bearer ${paddock.token}` },
+    body: JSON.stringify({ command: ["sleep", "803"] }),
+  };
+  fetch(`${paddock.apiUrl}${workspace.path}/exec`, { ...request, signal: hangUp.signal }).catch(() => {});
+  const sleepers = async () => (await exec(["pgrep", "-cxf", "sleep 80[23]"])).stdout;
+  await expect.poll(sleepers).toBe("2\n");
+  hangUp.abort();
+  await expect.poll(sleepers).toBe("1\n");
+});
+
+test("output is cut at its limit, and the command still runs to its end", async () => {
+  const { stdout, ...rest } = await exec(["sh", "-c", "yes | head -c 50000000; echo done >&2"]);
+  expect([stdout.length, rest]).toEqual([
+    limits.execOutputBytes,
+    { exitCode: 0, stderr: "done\n", timedOut: false, truncated: true },
+  ]);
+});
+
+test("commands run side by side", async () => {
+  const numbers = Array.from({ length: 30 }, (_, index) => `${index}\n`);
+  expect(await Promise.all(numbers.map((number) => sh(`echo ${number}`)))).toEqual(numbers);
+});
+
+test("the largest variables and the longest command fit together", async () => {
+  const big = "x".repeat(limits.variableValueBytes);
+  const full = await paddock.running({ env: Object.fromEntries([..."ABCDEFGH"].map((name) => [name, big])) });
+  expect(await full.exec(["sh", "-c", "echo $H$4 | wc -c", "sh", big, big, big, big])).toMatchObject({
+    stdout: "260001\n",
+    stderr: "",
+  });
+  await full.delete();
+});
+
+test("variables that break programs do not break the way in", async () => {
+  const odd = await paddock.running({ env: { PATH: "/nowhere", LD_PRELOAD: "/nowhere.so", NODE_OPTIONS: "--bad" } });
+  expect((await odd.exec(["/usr/bin/printenv", "PATH"])).stdout).toBe("/nowhere\n");
+  await odd.delete();
+});
+
+test("stop asks processes to end and cuts a command off; then exec is a 409", async () => {
+  const other = await paddock.running();
+  await other.sh("sh -c 'trap \"echo saved >saved; exit\" TERM; touch ready; while :; do sleep 0.05; done' &");
+  const stubborn = paddock.api.call("POST", `${other.path}/exec`, {
+    command: ["sh", "-c", "trap '' TERM; touch stubborn; sleep 804"],
+  });
+  await expect.poll(() => other.sh("ls")).toBe("ready\nstubborn\n");
+  await other.stop();
+  expect((await stubborn).status).toBe(409);
+  expect((await paddock.api.call("POST", `${other.path}/exec`, { command: ["true"] })).body.error.message).toContain(
+    "agent cloud start",
+  );
+  await other.start();
+  expect(await other.sh("cat saved")).toBe("saved\n");
+});
+
+test("the CLI passes on the code, the flags after --, and any bytes", async () => {
+  expect(await cli(["--", "sh", "-c", 'echo "$1"; echo e >&2; exit 42', "sh", "--json"])).toEqual({
+    code: 42,
+    stdout: "--json\n",
+    stderr: "e\n",
+  });
+  const bytes = randomBytes(300_000);
+  expect((await cli(["--stdin", "--", "cat"], { input: bytes, encoding: "hex" })).stdout).toBe(bytes.toString("hex"));
+  expect(await cli(["--timeout", "200ms", "--", "sleep", "60"])).toMatchObject({
+    code: 124,
+    stderr: expect.stringContaining("--timeout"),
+  });
+});

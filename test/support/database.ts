@@ -1,0 +1,46 @@
+import { randomBytes } from "node:crypto";
+import { Database, openPool } from "@paddock/db";
+import { afterAll } from "vitest";
+
+export const servers = JSON.parse(process.env.PADDOCK_TEST_SERVERS);
+
+const urlOf = (user, name) =>
+  servers.postgresUrl.replace("//postgres@", `//${user}@`).replace("/postgres?", `/${name}?`);
+
+/** A database for one test file: migrated, unless it is to be `empty`. `admin` is a superuser's connection. */
+export async function freshDatabase({ empty = false } = {}) {
+  const name = `test_${randomBytes(6).toString("hex")}`;
+  const root = openPool(servers.postgresUrl, 1);
+  await root.unsafe(`create database ${name} owner paddock template ${empty ? "template0" : "paddock"}`);
+  const url = urlOf("paddock", name);
+  const admin = openPool(urlOf("postgres", name), 2);
+  const database = new Database(url);
+  afterAll(async () => {
+    await Promise.all([database.close(), admin.end()]);
+    await root.unsafe(`drop database ${name} with (force)`);
+    await root.end();
+  });
+
+  const defineClock = (body) =>
+    admin.unsafe(`create or replace function ledger_now() returns timestamptz language sql as $$ select ${body} $$`);
+  const endConnections = () =>
+    root`select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = ${name} and usename = 'paddock'`;
+  return {
+    url,
+    admin,
+    database,
+    endConnections,
+    /** Stops the ledger's clock at a moment, or lets it run again. */
+    setClock: (at) => defineClock(at ? `timestamptz '${new Date(at).toISOString()}'` : "clock_timestamp()"),
+    /** Cuts every connection and refuses new ones while `work` runs. */
+    async whileDown(work) {
+      await root.unsafe(`alter database ${name} connection limit 0`);
+      await endConnections();
+      try {
+        await work();
+      } finally {
+        await root.unsafe(`alter database ${name} connection limit -1`);
+      }
+    },
+  };
+}
