@@ -7,8 +7,8 @@ export interface Pipe {
   write: number;
 }
 
-// Three nested pipelines leave one process holding three pipes, as descriptors 0, 3 and 4, until its input ends.
-const holder = `exec 5<&0; : | { exec 3<&0; : | { exec 4<&0; : | sh -c 'echo $$; read _ <&5'; }; }`;
+// Three nested pipelines leave one process holding three pipes, as descriptors 3, 4 and 6, until its input ends.
+const holder = `exec 5<&0; : | { exec 3<&0; : | { exec 4<&0; : | sh -c 'echo $$; read _' 6<&0 <&5; }; }`;
 
 /**
  * Real pipes for a command's input and outputs. Node's own are sockets, on which `echo >/dev/stderr` and
@@ -25,7 +25,7 @@ export async function threePipes(): Promise<[Pipe, Pipe, Pipe]> {
       read: openSync(`/proc/${pid}/fd/${fd}`, constants.O_RDONLY),
       write: openSync(`/proc/${pid}/fd/${fd}`, constants.O_WRONLY),
     });
-    return [open(0), open(3), open(4)];
+    return [open(3), open(4), open(6)];
   } finally {
     shell.stdin.destroy();
   }

@@ -135,8 +135,8 @@ test("a client that does not read holds the provider back", async () => {
     },
   };
   const response = await user.open("chat");
-  let last = -1;
-  const hasStalled = () => [last === written, (last = written)][0];
+  const counts = [];
+  const hasStalled = () => counts.push(written) > 1 && counts.at(-2) === written;
   await expect.poll(hasStalled, { interval: 200 }).toBe(true);
   expect(written).toBeLessThan(total / 4);
   expect((await response.text()).length).toBeGreaterThan(total * 60_000);

@@ -1,0 +1,14 @@
+import { readProc } from "../support/commands.ts";
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+export async function timed(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+export const peakMegabytes = (pid) => (Number(/VmHWM:\s*(\d+)/.exec(readProc(pid, "status"))[1]) * 1024) / 1e6;
+
+export const report = (what, figure, goal, isMet) =>
+  console.log(`  ${what}: ${figure} (goal ${goal}: ${isMet ? "met" : "MISSED"})`);

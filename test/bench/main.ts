@@ -1,0 +1,41 @@
+// `npm run bench [NAME…]`. It runs in a network namespace of its own, because the peer listens on every address.
+import { spawnSync } from "node:child_process";
+import { cpus, totalmem } from "node:os";
+import { isRoot } from "@paddock/host";
+import { stopProcesses } from "../support/commands.ts";
+import { removeScratch } from "../support/scratch.ts";
+import { ledger } from "./ledger.ts";
+import { installTools, router } from "./router.ts";
+import { start } from "./start.ts";
+import { streams } from "./streams.ts";
+
+const benchmarks = { start, router, streams, ledger };
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
+const unknown = names.find((name) => !(name in benchmarks));
+if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${Object.keys(benchmarks).join(", ")}.`);
+
+if (!process.env.PADDOCK_BENCH_INSIDE) {
+  if (names.includes("router")) await installTools();
+  const [asUser, withoutCapabilities] = isRoot()
+    ? [[], ""]
+    : [["--map-current-user", "--keep-caps"], "setpriv --ambient-caps=-all"];
+  const script = `PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec ${withoutCapabilities} "$@"`;
+  const env = { ...process.env, PADDOCK_BENCH_INSIDE: "1" };
+  process.exit(
+    spawnSync("unshare", [...asUser, "--net", "sh", "-c", script, "sh", ...process.argv], { env, stdio: "inherit" })
+      .status ?? 1,
+  );
+}
+
+console.log(
+  `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}`,
+);
+for (const name of names) {
+  console.log(`\n${name}`);
+  try {
+    await benchmarks[name]();
+  } finally {
+    await stopProcesses();
+    removeScratch();
+  }
+}

@@ -1,0 +1,112 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { findProgram, isRoot, waitUntil } from "@paddock/host";
+import { cacheDir } from "@paddock/setup";
+import { checkout, runOk, start } from "../support/commands.ts";
+import { scratch } from "../support/scratch.ts";
+import { median, report } from "./figures.ts";
+import { meteredRouter } from "./metered.ts";
+
+const peer = "@portkey-ai/gateway@1.15.2";
+const peerServer = () => join(cacheDir("peer"), "node_modules/@portkey-ai/gateway/build/start-server.js");
+const [rounds, seconds] = [5, 3];
+
+export async function installTools() {
+  if (!existsSync(peerServer()))
+    await runOk(["npm", "install", "--prefix", cacheDir("peer"), "--ignore-scripts", peer]);
+  if (findProgram("wrk")) return;
+  if (!isRoot()) throw new Error("The router's benchmark needs wrk. As root, run: apt-get install wrk");
+  await runOk(["sh", "-ec", "apt-get update -q; apt-get install -qy --no-install-recommends wrk"]);
+}
+
+/** A conversation of real source code, with its quotes and newlines, in turns of 2 KB. */
+function conversation(bytes) {
+  const code = readFileSync(join(checkout, "migrations/0007-holds.ts"), "utf8").slice(0, 2000);
+  const turns = Math.round(bytes / JSON.stringify({ role: "user", content: code }).length);
+  return Array.from({ length: turns }, (_, index) => ({ role: index % 2 ? "assistant" : "user", content: code }));
+}
+
+async function load({ url, headers }, body, connections) {
+  const script = join(scratch(), "request.lua");
+  const summary = `print(string.format("= %d %d %d %d", s.requests, s.duration, l:percentile(50), s.errors.status + s.errors.read + s.errors.timeout))`;
+  writeFileSync(
+    script,
+    `wrk.method = "POST"\nwrk.body = [==[${JSON.stringify(body)}]==]\nfunction done(s, l) ${summary} end`,
+  );
+  const flags = Object.entries({ "content-type": "application/json", ...headers }).flatMap((header) => [
+    "-H",
+    header.join(": "),
+  ]);
+  const output = await runOk([
+    "wrk",
+    "-t1",
+    `-c${connections}`,
+    `-d${seconds}s`,
+    "--timeout=10s",
+    "-s",
+    script,
+    ...flags,
+    `${url}/v1/chat/completions`,
+  ]);
+  const [requests, micros, medianMicros, failures] = /^= (.*)/m.exec(output)[1].split(" ").map(Number);
+  if (failures > 0 || requests === 0) throw new Error(`${url} failed ${failures} of ${requests} requests`);
+  return { requests, perSecond: (requests / micros) * 1e6, medianMs: medianMicros / 1000 };
+}
+
+export async function router() {
+  const ours = await meteredRouter(1);
+  start([process.execPath, peerServer(), "--port=8787", "--headless"], { env: { NODE_ENV: "production" } });
+  await waitUntil(() => fetch("http://127.0.0.1:8787").then(Boolean, () => false), 20_000);
+  const viaPeer = {
+    authorization: "Bearer sk-dummy-key",
+    "x-portkey-provider": "openai",
+    "x-portkey-custom-host": `${ours.providerUrl}/v1`,
+  };
+  const targets = {
+    direct: { url: ours.providerUrl },
+    Portkey: { url: "http://127.0.0.1:8787", headers: viaPeer },
+    Paddock: { url: ours.url, headers: { authorization: `Bearer ${ours.keys[0]}` } },
+  };
+  const messages = [{ role: "user", content: "Hi" }];
+  const bodies = {
+    tiny: { model: "m", messages },
+    "200 KB": { model: "m", messages: conversation(200_000) },
+    streamed: { model: "m", stream: true, messages },
+  };
+
+  let answered = 0;
+  for (const [name, body] of Object.entries(bodies)) {
+    for (const connections of [32, 1]) {
+      const results = { direct: [], Portkey: [], Paddock: [] };
+      // The first round only warms up.
+      for (let round = 0; round <= rounds; round++) {
+        for (const target in targets) results[target].push(await load(targets[target], body, connections));
+      }
+      answered += results.Paddock.reduce((sum, { requests }) => sum + requests, 0);
+      const field = connections > 1 ? "perSecond" : "medianMs";
+      const of = (target) => results[target].slice(1).map((result) => result[field]);
+      const figures = Object.keys(targets).map(
+        (target) => `${target} ${median(of(target)).toFixed(connections > 1 ? 0 : 2)}`,
+      );
+      const ratios = of("Paddock").map((value, round) => value / of("Portkey")[round]);
+      const ratio = `${median(ratios).toFixed(2)} × Portkey (${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)})`;
+      if (connections > 1)
+        report(
+          `${name}, requests a second at 32 connections`,
+          `${figures.join(", ")}; ${ratio}`,
+          "3 or more",
+          median(ratios) >= 3,
+        );
+      else
+        report(
+          `${name}, median ms at 1 connection`,
+          `${figures.join(", ")}; ${ratio}`,
+          "1 or less",
+          median(ratios) <= 1,
+        );
+    }
+  }
+  if (!(await waitUntil(async () => (await ours.charged()) >= answered, 5000)))
+    throw new Error("Some answers were not charged");
+  console.log(`  all ${answered} of Paddock's answers are in the ledger`);
+}

@@ -1,0 +1,31 @@
+import { peakMegabytes, report } from "./figures.ts";
+import { meteredRouter } from "./metered.ts";
+
+const count = 2000;
+
+export async function streams() {
+  const { url, pid, keys, charged } = await meteredRouter(8);
+  const body = JSON.stringify({
+    model: "m",
+    stream: true,
+    user: "slow",
+    messages: [{ role: "user", content: "word ".repeat(10_000) }],
+  });
+  const open = (index) =>
+    fetch(`${url}/v1/chat/completions`, { method: "POST", headers: { "x-api-key": keys[index % keys.length] }, body });
+  const texts = [];
+  let ended = 0;
+  while (texts.length < count) {
+    const responses = await Promise.all(Array.from({ length: 100 }, (_, index) => open(texts.length + index)));
+    texts.push(...responses.map((response) => response.text().finally(() => ended++)));
+  }
+  if (ended > 0) throw new Error("A stream ended before all were open");
+  if (!(await Promise.all(texts)).every((text) => text.endsWith("[DONE]\n\n"))) throw new Error("A stream was cut");
+  const peak = peakMegabytes(pid);
+  report(
+    `peak memory of a router with ${count} open streams`,
+    `${peak.toFixed(0)} MB, ${await charged()} charged`,
+    "400 MB or less",
+    peak <= 400,
+  );
+}
