@@ -2,6 +2,10 @@ export default `
 -- Amounts are micro-credits. Tables that are written on every request have no foreign keys, for speed:
 -- only the ledger's functions write them, from rows that have.
 
+-- Postgres prepares a table's checks anew for each statement, but a domain's only once.
+create domain micros as bigint check (value >= 0);
+create domain capped_micros as bigint check (value between 0 and 2000000000);
+
 create function ledger_now() returns timestamptz language sql as $$ select clock_timestamp() $$;
 
 create function ledger_credits(micros bigint) returns text language sql immutable as $$
@@ -12,16 +16,15 @@ $$;
 create table balances (
   org_id text collate "C" primary key references orgs,
   balance bigint not null default 0,
-  held bigint not null default 0,
-  reserved bigint not null default 0,
+  held micros not null default 0,
+  reserved micros not null default 0,
   low_balance bigint,
   balance_at_grant bigint not null default 0,
   low_alerted boolean not null default false,
   monthly_refill bigint,
   refilled_for date,
   unbounded_requests boolean not null default true,
-  constraint never_overdrawn check (0 <= reserved and reserved <= held and held <= balance),
-  constraint balance_limit check (balance <= 999999999999000000)
+  constraint never_overdrawn check (held <= balance)
 ) with (fillfactor = 20);
 call share_with_tenants('balances', 'select, update (low_balance, low_alerted)');
 
@@ -40,7 +43,7 @@ begin
   new.low_alerted := true;
   return new;
 end $$;
-create trigger warn_of_low_balance before update on balances for each row
+create trigger warn_of_low_balance before update of balance on balances for each row
   when (new.balance < old.balance and not new.low_alerted
         and new.balance < coalesce(new.low_balance, new.balance_at_grant / 10))
   execute function ledger_warn_of_low_balance();
@@ -77,10 +80,9 @@ create table holds (
   input_cost bigint not null,
   output_price bigint not null,
   unbounded boolean not null,
-  amount bigint not null check (amount >= 0),
+  amount capped_micros not null,
   created_at timestamptz not null,
-  expires_at timestamptz,
-  constraint request_cap check (amount <= 2000000000 or expires_at is null)
+  expires_at timestamptz
 );
 
 create table usage (
@@ -98,7 +100,7 @@ create table usage (
   cache_write_tokens bigint not null,
   output_tokens bigint not null,
   searches bigint not null,
-  amount bigint not null check (amount >= 0),
+  amount capped_micros not null,
   estimated boolean not null,
   created_at timestamptz not null,
   primary key (org_id, id)

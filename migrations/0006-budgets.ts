@@ -26,9 +26,9 @@ create table budget_periods (
   budget_id text collate "C" not null references budgets on delete cascade,
   org_id text not null,
   starts_on date not null,
-  spent bigint not null default 0 check (spent >= 0),
-  held bigint not null default 0 check (held >= 0),
-  reserved bigint not null default 0 check (reserved >= 0),
+  spent micros not null default 0,
+  held micros not null default 0,
+  reserved micros not null default 0,
   fired integer[] not null default '{}',
   primary key (budget_id, starts_on)
 ) with (fillfactor = 50);

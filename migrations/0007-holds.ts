@@ -3,33 +3,44 @@
 const settings = "set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan";
 
 export default `
--- Decides a batch of requests, grouped by payer, and holds credit for those that pass. A request asks for
--- "want" and can do with "floor". Repeating a request returns the hold that it already has.
-create function ledger_hold(batch jsonb, lease_ms integer)
+create type ledger_request as (
+  id text, want bigint, floor bigint, provider text, model text, prices jsonb, "fallbackPrice" boolean,
+  "inputTokens" bigint, "inputCost" bigint, "outputPrice" bigint, unbounded boolean
+);
+
+create type ledger_payer as (
+  "orgId" text, "workspaceId" text, "memberId" text, "runId" text, machine boolean, requests ledger_request[]
+);
+
+-- Decides a batch of requests and holds credit for those that pass. They are grouped by payer, in the order of their
+-- organizations, which is the order of locking. A request asks for "want" and can do with "floor". In a batch that
+-- may be a repeat, a request that has a hold already is given that one. Every model call pays for each statement here.
+create function ledger_hold(batch jsonb, lease_ms integer, may_be_repeat boolean)
 returns table (hold_id text, verdict text, granted bigint, bound_by text, budget_name text, room bigint)
 language plpgsql ${settings} as $$
 declare
-  payer record;
-  request record;
+  payer ledger_payer;
+  request ledger_request;
   limiter record;
   at timestamptz;
   cap bigint;
   free bigint;
+  existing bigint;
   may_be_unbounded boolean;
-  tightest budgets;
+  tightest record;
   budget_ids text[];
   budget_starts date[];
   total bigint;
   made holds[] := '{}';
 begin
-  for payer in
-    select * from jsonb_to_recordset(batch)
-      as p("orgId" text, "workspaceId" text, "memberId" text, "runId" text, machine boolean, requests jsonb)
-    order by "orgId" collate "C"
-  loop
-    -- This lock also guards the organization's budgets, and every batch takes its locks in this order.
-    select balance - reserved * (not payer.machine)::integer, balance - held, unbounded_requests into room, free, may_be_unbounded
-      from balances where org_id = payer."orgId" for no key update;
+  for place in 0 .. jsonb_array_length(batch) - 1 loop
+    payer := jsonb_populate_record(null::ledger_payer, batch -> place);
+    -- This lock also guards the organization's budgets. "room" is what a request could have if it were alone, and
+    -- "free" is what other holds leave. Machine time is held for as long as a machine runs, so to a model request
+    -- it is as good as spent.
+    select balance - reserved * (not payer.machine)::integer, balance - held, unbounded_requests,
+        (select request_cap from model_keys where run_id = payer."runId" and revoked_at is null and not payer.machine)
+      into room, free, may_be_unbounded, cap from balances where org_id = payer."orgId" for no key update;
     at := ledger_now();
     bound_by := 'balance';
     budget_name := null;
@@ -37,47 +48,40 @@ begin
     budget_starts := '{}';
     total := 0;
 
-    -- "room" is what a request could have if it were alone; "free" is what other holds leave.
-    -- Machine time is held for as long as a machine runs, so to a model request it is as good as spent.
     for limiter in
-      select b as budget, period_start(b.period, at) as starts, coalesce(p.spent + p.held, 0) as taken,
-        coalesce(p.spent + p.reserved * (not payer.machine)::integer, 0) as spent
+      select b.id, b.name, b.hard, b.amount, b.period, p.starts_on, p.spent, p.held, p.reserved
       from budgets b left join budget_periods p on p.budget_id = b.id and p.starts_on = period_start(b.period, at)
       where b.org_id = payer."orgId" and budget_covers(b, payer."workspaceId", payer."memberId")
     loop
-      budget_ids := budget_ids || (limiter.budget).id;
-      budget_starts := budget_starts || limiter.starts;
-      continue when not (limiter.budget).hard;
-      free := least(free, greatest((limiter.budget).amount - limiter.taken, 0));
-      if (limiter.budget).amount - limiter.spent < room then
-        room := greatest((limiter.budget).amount - limiter.spent, 0);
+      if limiter.starts_on is null then
+        insert into budget_periods (budget_id, org_id, starts_on)
+          values (limiter.id, payer."orgId", period_start(limiter.period, at))
+          returning starts_on, spent, held, reserved into limiter.starts_on, limiter.spent, limiter.held, limiter.reserved;
+      end if;
+      budget_ids := budget_ids || limiter.id;
+      budget_starts := budget_starts || limiter.starts_on;
+      continue when not limiter.hard;
+      free := least(free, greatest(limiter.amount - limiter.spent - limiter.held, 0));
+      if limiter.amount - limiter.spent - limiter.reserved * (not payer.machine)::integer < room then
+        room := greatest(limiter.amount - limiter.spent - limiter.reserved * (not payer.machine)::integer, 0);
         bound_by := 'budget';
-        tightest := limiter.budget;
-        budget_name := tightest.name;
+        budget_name := limiter.name;
+        tightest := limiter;
       end if;
     end loop;
-
-    cap := null;
-    if not payer.machine then
-      select request_cap into cap from model_keys where run_id = payer."runId" and revoked_at is null;
-      if cap <= room then
-        room := cap;
-        bound_by := 'cap';
-        budget_name := null;
-      end if;
+    if cap <= room then
+      room := cap;
+      bound_by := 'cap';
+      budget_name := null;
     end if;
 
-    for request in
-      select r.*, (select amount from holds where id = r.id) as existing
-      from jsonb_to_recordset(payer.requests) as r(id text, want bigint, floor bigint, provider text, model text,
-        prices jsonb, "fallbackPrice" boolean, "inputTokens" bigint, "inputCost" bigint, "outputPrice" bigint,
-        unbounded boolean)
-    loop
+    foreach request in array payer.requests loop
       hold_id := request.id;
       granted := least(request.want, room);
-      if request.existing is not null then
+      if may_be_repeat then select amount into existing from holds where id = request.id; end if;
+      if existing is not null then
         verdict := 'held';
-        granted := request.existing;
+        granted := existing;
       elsif cap is null and not payer.machine then
         verdict := 'dead_key';
       elsif request.unbounded and not may_be_unbounded then
@@ -85,10 +89,8 @@ begin
       elsif request.floor > room then
         verdict := 'exhausted';
         if bound_by = 'budget' and not request.unbounded then
-          perform emit_event(payer."orgId", 'budget.refused',
-            budget_event_data(tightest, period_start(tightest.period, at), coalesce((select spent from budget_periods
-              where budget_id = tightest.id and starts_on = period_start(tightest.period, at)), 0)),
-            tightest.id || ' ' || period_start(tightest.period, at));
+          perform emit_event(b.org_id, 'budget.refused', budget_event_data(b, tightest.starts_on, tightest.spent),
+            b.id || ' ' || tightest.starts_on) from budgets b where b.id = tightest.id;
         end if;
       elsif granted > free - total then
         verdict := 'busy';
@@ -103,16 +105,13 @@ begin
       return next;
     end loop;
 
-    if total > 0 then
-      update balances set held = held + total, reserved = reserved + total * payer.machine::integer
-        where org_id = payer."orgId";
-      if budget_ids <> '{}' then
-        insert into budget_periods as p (budget_id, org_id, starts_on, held, reserved)
-          select id, payer."orgId", starts, total, total * payer.machine::integer
-          from unnest(budget_ids, budget_starts) as b(id, starts)
-          on conflict (budget_id, starts_on) do update
-          set held = p.held + excluded.held, reserved = p.reserved + excluded.reserved;
-      end if;
+    continue when total = 0;
+    update balances set held = held + total, reserved = reserved + total * payer.machine::integer
+      where org_id = payer."orgId";
+    if budget_ids <> '{}' then
+      update budget_periods set held = held + total, reserved = reserved + total * payer.machine::integer
+        where budget_id = any (budget_ids) and starts_on = any (budget_starts)
+          and starts_on = budget_starts[array_position(budget_ids, budget_id)];
     end if;
   end loop;
   insert into holds select * from unnest(made);
@@ -126,27 +125,29 @@ create type ledger_change as (
 );
 
 create type ledger_settlement as (
-  id text collate "C", "orgId" text collate "C", cost bigint, billable boolean, estimated boolean, prices jsonb,
+  id text collate "C", "orgId" text collate "C", cost bigint, billable boolean, estimated boolean, prices integer,
   "inputTokens" bigint, "cacheReadTokens" bigint, "cacheWriteTokens" bigint, "outputTokens" bigint, searches bigint
 );
 
+-- The entries come before the lock, and the totals under it, so that holds wait for as little as can be.
 create function ledger_book(changes ledger_change[]) returns void language plpgsql ${settings} as $$
 declare
   change ledger_change;
 begin
-  with c as (select * from unnest(changes)),
-  entries as (
-    insert into ledger_entries (org_id, debit, credit, amount, hold_id)
+  insert into ledger_entries (org_id, debit, credit, amount, hold_id)
     select c.org_id, e.debit, e.credit, e.amount, c.id
-    from c, lateral (values
+    from unnest(changes) c, lateral (values
       ('balance', 'charges', charged), ('charges', 'balance', -charged), ('losses', 'charges', lost)
     ) as e(debit, credit, amount)
-    where e.amount > 0),
-  days as (
+    where e.amount > 0;
+
+  perform from balances where org_id = any (array(select distinct org_id from unnest(changes)))
+    order by org_id for no key update;
+  with days as (
     select org_id, (created_at at time zone 'UTC')::date as day, workspace_id, member_id, model, min(created_at) as at,
       sum(requests) as requests, sum(input_tokens) as input_tokens, sum(output_tokens) as output_tokens,
       sum(charged) as charged, sum(released) as released, sum(released * machine::integer) as unreserved
-    from c group by 1, 2, 3, 4, 5),
+    from unnest(changes) group by 1, 2, 3, 4, 5),
   daily as (
     insert into daily_usage as d
     select org_id, day, workspace_id, member_id, model, requests, input_tokens, output_tokens, charged from days
@@ -183,35 +184,33 @@ begin
   end loop;
 end $$;
 
--- Settles each hold once, never above its amount. Usage that comes after the hold expired can only refund.
-create function ledger_settle(batch jsonb) returns void language plpgsql ${settings} as $$
+-- Settles each hold once, never above its amount: whoever deletes it books it. Usage that comes after the hold
+-- expired can only refund. A settlement names its prices by their place in the list.
+create function ledger_settle(settlements ledger_settlement[], price_list jsonb) returns void
+language plpgsql ${settings} as $$
 declare
-  settlements ledger_settlement[] := array(select s from jsonb_populate_recordset(null::ledger_settlement, batch) s);
   changes ledger_change[];
   corrections ledger_change[];
 begin
-  perform from balances where org_id = any (array(select distinct "orgId" from unnest(settlements)))
-    order by org_id for no key update;
-
   with settled as (
     delete from holds h using unnest(settlements) s where h.id = s.id and h.org_id = s."orgId"
-    returning h, s, case when s.billable then least(s.cost, h.amount) else 0 end as charged),
+    returning h.*, cost, billable, estimated, "inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens",
+      searches, price_list -> s.prices as charged_at, case when billable then least(cost, amount) else 0 end as charged),
   recorded as (
     insert into usage
-    select (h).id, (h).org_id, (h).workspace_id, (h).member_id, (h).run_id, (h).provider, (h).model,
-      coalesce((s).prices, (h).prices), (h).fallback_price, (s)."inputTokens", (s)."cacheReadTokens",
-      (s)."cacheWriteTokens", (s)."outputTokens", (s).searches, charged, (s).estimated, (h).created_at
-    from settled where (s).billable)
-  select coalesce(array_agg(row((h).id, (h).org_id, (h).workspace_id, (h).member_id, (h).model, (h).created_at,
-      (h).amount, charged, case when (s).billable and not (s).estimated then (s).cost - charged else 0 end,
-      ((s).billable and (h).expires_at is not null)::integer, (s)."inputTokens", (s)."outputTokens", (h).unbounded,
-      (h).fallback_price and (s).billable, (h).expires_at is null)::ledger_change), '{}')
+    select id, org_id, workspace_id, member_id, run_id, provider, model, coalesce(charged_at, prices), fallback_price,
+      "inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens", searches, charged, estimated, created_at
+    from settled where billable)
+  select coalesce(array_agg(row(id, org_id, workspace_id, member_id, model, created_at, amount, charged,
+      case when billable and not estimated then cost - charged else 0 end,
+      (billable and expires_at is not null)::integer, "inputTokens", "outputTokens", unbounded,
+      fallback_price and billable, expires_at is null)::ledger_change), '{}')
     into changes from settled;
 
   if cardinality(changes) < cardinality(settlements) then
     with corrected as (
       update usage u
-      set amount = least(s.cost, u.amount), estimated = false, prices = coalesce(s.prices, u.prices),
+      set amount = least(s.cost, u.amount), estimated = false, prices = coalesce(price_list -> s.prices, u.prices),
         input_tokens = s."inputTokens", cache_read_tokens = s."cacheReadTokens",
         cache_write_tokens = s."cacheWriteTokens", output_tokens = s."outputTokens", searches = s.searches
       from unnest(settlements) s join usage old on old.org_id = s."orgId" and old.id = s.id

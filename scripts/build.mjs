@@ -7,8 +7,12 @@ import { isBuilt, isInstalled, root, sourceStamp, stampFile } from "./checkout.m
 const bundles = [
   { entry: "services/paddock/src/main.ts", name: "paddock.js", target: "node24" },
   { entry: "packages/cli/src/main.ts", name: "agent.js", target: "node20" },
-  { entry: "packages/guest/src/main.ts", name: "guest.mjs", target: "node24" },
+  // As CommonJS it boots far sooner: importing a built-in module also loads all that it would load lazily.
+  { entry: "packages/guest/src/main.ts", name: "guest.cjs", target: "node24" },
 ];
+
+const requireForModules =
+  "import { createRequire as __from } from 'node:module'; const require = __from(import.meta.url);";
 
 function install() {
   console.error("Installing npm dependencies");
@@ -33,13 +37,10 @@ async function bundle() {
       bundle: true,
       write: false,
       platform: "node",
-      format: "esm",
       target,
       // Optional native speed-ups and BullMQ's other back ends, all loaded only if present.
       external: ["bufferutil", "utf-8-validate", "msgpackr-extract", "pg", "redis"],
-      banner: {
-        js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
-      },
+      ...(name.endsWith(".cjs") ? { format: "cjs" } : { format: "esm", banner: { js: requireForModules } }),
     });
     // Renamed into place, so that a command starting now never reads half a file.
     const path = join(root, "dist", name);

@@ -37,5 +37,5 @@ export async function meteredRouter(workspaces) {
   const server = start([...bin.paddock, "serve", "router", "--port", "0", "--state-dir", paddock.stateDir], { env });
   const [url] = await server.printed(/http:[\d./:]+\d/);
   const charged = async () => (await api.ok("GET", `${org}/usage/report?groupBy=model`)).items[0].requests;
-  return { url, pid: server.pid, keys, providerUrl, charged };
+  return { url, pid: server.pid, keys, providerUrl, stateDir: paddock.stateDir, charged };
 }

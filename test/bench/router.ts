@@ -7,13 +7,20 @@ import { scratch } from "../support/scratch.ts";
 import { median, report } from "./figures.ts";
 import { meteredRouter } from "./metered.ts";
 
-const peer = "@portkey-ai/gateway@1.15.2";
-const peerServer = () => join(cacheDir("peer"), "node_modules/@portkey-ai/gateway/build/start-server.js");
-const [rounds, seconds] = [5, 3];
+const portkey = "@portkey-ai/gateway@1.15.2";
+// As it installs today, it fails every streamed call. For those it gets the last server library with which they work.
+const peers = {
+  plain: { port: 8787, packages: [portkey] },
+  streaming: { port: 8788, packages: [portkey, "@hono/node-server@1.13.8"] },
+};
+const serverOf = (name) => join(cacheDir("peers", name), "node_modules/@portkey-ai/gateway/build/start-server.js");
+const [rounds, roundSeconds, warmUpSeconds] = [5, 3, 12];
 
 export async function installTools() {
-  if (!existsSync(peerServer()))
-    await runOk(["npm", "install", "--prefix", cacheDir("peer"), "--ignore-scripts", peer]);
+  for (const [name, { packages }] of Object.entries(peers)) {
+    if (!existsSync(serverOf(name)))
+      await runOk(["npm", "install", "--prefix", cacheDir("peers", name), "--ignore-scripts", ...packages]);
+  }
   if (findProgram("wrk")) return;
   if (!isRoot()) throw new Error("The router's benchmark needs wrk. As root, run: apt-get install wrk");
   await runOk(["sh", "-ec", "apt-get update -q; apt-get install -qy --no-install-recommends wrk"]);
@@ -26,7 +33,7 @@ function conversation(bytes) {
   return Array.from({ length: turns }, (_, index) => ({ role: index % 2 ? "assistant" : "user", content: code }));
 }
 
-async function load({ url, headers }, body, connections) {
+async function load({ url, headers }, body, connections, seconds = roundSeconds) {
   const script = join(scratch(), "request.lua");
   const summary = `print(string.format("= %d %d %d %d", s.requests, s.duration, l:percentile(50), s.errors.status + s.errors.read + s.errors.timeout))`;
   writeFileSync(
@@ -55,18 +62,20 @@ async function load({ url, headers }, body, connections) {
 
 export async function router() {
   const ours = await meteredRouter(1);
-  start([process.execPath, peerServer(), "--port=8787", "--headless"], { env: { NODE_ENV: "production" } });
-  await waitUntil(() => fetch("http://127.0.0.1:8787").then(Boolean, () => false), 20_000);
+  for (const [name, { port }] of Object.entries(peers)) {
+    start([process.execPath, serverOf(name), `--port=${port}`, "--headless"], { env: { NODE_ENV: "production" } });
+    await waitUntil(() => fetch(`http://127.0.0.1:${port}`).then(Boolean, () => false), 20_000);
+  }
   const viaPeer = {
     authorization: "Bearer sk-dummy-key",
     "x-portkey-provider": "openai",
     "x-portkey-custom-host": `${ours.providerUrl}/v1`,
   };
-  const targets = {
+  const targetsFor = ({ stream }) => ({
     direct: { url: ours.providerUrl },
-    Portkey: { url: "http://127.0.0.1:8787", headers: viaPeer },
+    Portkey: { url: `http://127.0.0.1:${peers[stream ? "streaming" : "plain"].port}`, headers: viaPeer },
     Paddock: { url: ours.url, headers: { authorization: `Bearer ${ours.keys[0]}` } },
-  };
+  });
   const messages = [{ role: "user", content: "Hi" }];
   const bodies = {
     tiny: { model: "m", messages },
@@ -76,15 +85,16 @@ export async function router() {
 
   let answered = 0;
   for (const [name, body] of Object.entries(bodies)) {
+    const targets = targetsFor(body);
+    for (const target of [targets.Portkey, targets.Paddock]) await load(target, body, 32, warmUpSeconds);
     for (const connections of [32, 1]) {
       const results = { direct: [], Portkey: [], Paddock: [] };
-      // The first round only warms up.
-      for (let round = 0; round <= rounds; round++) {
+      for (let round = 0; round < rounds; round++) {
         for (const target in targets) results[target].push(await load(targets[target], body, connections));
       }
       answered += results.Paddock.reduce((sum, { requests }) => sum + requests, 0);
       const field = connections > 1 ? "perSecond" : "medianMs";
-      const of = (target) => results[target].slice(1).map((result) => result[field]);
+      const of = (target) => results[target].map((result) => result[field]);
       const figures = Object.keys(targets).map(
         (target) => `${target} ${median(of(target)).toFixed(connections > 1 ? 0 : 2)}`,
       );

@@ -1,3 +1,4 @@
+import { waitUntil } from "@paddock/host";
 import { peakMegabytes, report } from "./figures.ts";
 import { meteredRouter } from "./metered.ts";
 
@@ -13,6 +14,7 @@ export async function streams() {
   });
   const open = (index) =>
     fetch(`${url}/v1/chat/completions`, { method: "POST", headers: { "x-api-key": keys[index % keys.length] }, body });
+  const idle = peakMegabytes(pid);
   const texts = [];
   let ended = 0;
   while (texts.length < count) {
@@ -21,10 +23,12 @@ export async function streams() {
   }
   if (ended > 0) throw new Error("A stream ended before all were open");
   if (!(await Promise.all(texts)).every((text) => text.endsWith("[DONE]\n\n"))) throw new Error("A stream was cut");
+  if (!(await waitUntil(async () => (await charged()) === count, 5000)))
+    throw new Error("Some streams were not charged");
   const peak = peakMegabytes(pid);
   report(
     `peak memory of a router with ${count} open streams`,
-    `${peak.toFixed(0)} MB, ${await charged()} charged`,
+    `${peak.toFixed(0)} MB (${idle.toFixed(0)} before any)`,
     "400 MB or less",
     peak <= 400,
   );

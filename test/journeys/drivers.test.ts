@@ -13,7 +13,7 @@ import { listenForGuests } from "../../services/gateway/src/local-socket.ts";
 const drivers = {
   async sandbox(stateDir, tunnelFolder) {
     const programs = await requirePrerequisites({ needs: ["sandbox"], mayUseApt: false });
-    const payload = await assemblePayload(join(checkout, "dist/guest.mjs"), cacheDir("payloads"));
+    const payload = await assemblePayload(join(checkout, "dist/guest.cjs"), cacheDir("payloads"));
     return sandboxDriver({
       stateDir,
       tunnelFolder,

@@ -66,7 +66,7 @@ export async function doMainJob(paddock, { agent = bin.agent, rounds = 5, dump }
       [
         "sh",
         "-c",
-        "cat >/dev/shm/wanted; grep -rlsFf /dev/shm/wanted /home /tmp /etc /var /run /opt/paddock/guest.mjs /proc/[0-9]*/environ /proc/[0-9]*/cmdline",
+        "cat >/dev/shm/wanted; grep -rlsFf /dev/shm/wanted /home /tmp /etc /var /run /opt/paddock/guest.cjs /proc/[0-9]*/environ /proc/[0-9]*/cmdline",
       ],
       { stdin: text },
     );

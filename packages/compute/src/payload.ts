@@ -55,8 +55,8 @@ export async function assemblePayload(daemonFile: string, cacheFolder: string): 
   const draft = await fs.mkdtemp(join(cacheFolder, "draft-"));
   try {
     for (const folder of ["", "bin", "lib", "lib/node_modules"]) await makeFolder(join(draft, folder));
-    await fs.writeFile(join(draft, "guest.mjs"), daemon);
-    await fs.chmod(join(draft, "guest.mjs"), 0o644);
+    await fs.writeFile(join(draft, "guest.cjs"), daemon);
+    await fs.chmod(join(draft, "guest.cjs"), 0o644);
     await place(process.execPath, join(draft, "bin/node"));
     for (const { name, path } of await ownLibraries()) await place(path, join(draft, "lib", name));
     const npm = join(dirname(process.execPath), "../lib/node_modules/npm");

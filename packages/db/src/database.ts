@@ -1,12 +1,16 @@
 import type { OrgId } from "@paddock/contract";
-import { CamelCasePlugin, Kysely, sql, type Transaction } from "kysely";
+import { CamelCasePlugin, CompiledQuery, Kysely, sql, type Transaction } from "kysely";
 import postgres, { type Sql } from "postgres";
-import { dialectFor } from "./dialect.ts";
+import { dialectFor, executeOn } from "./dialect.ts";
 import type { Tables } from "./tables.ts";
 
 /** A pool or a transaction. */
 export type Db = Kysely<Tables>;
 export type Tx = Transaction<Tables>;
+
+export interface Executor {
+  executeQuery(query: CompiledQuery): Promise<{ rows: unknown[] }>;
+}
 
 export function openPool(url: string, max: number, role?: "paddock_tenant" | "paddock_system"): Sql {
   return postgres(url, {
@@ -37,8 +41,11 @@ export class Database {
   readonly #tenant: Db;
   readonly #systemPool: Sql;
   readonly #lockPool: Sql;
+  readonly #url: string;
+  readonly #lines: Sql[] = [];
 
   constructor(url: string) {
+    this.#url = url;
     this.#systemPool = openPool(url, 8, "paddock_system");
     this.#lockPool = openPool(url, lockConnections + 2, "paddock_system");
     this.system = kyselyOver(this.#systemPool);
@@ -55,6 +62,13 @@ export class Database {
       await sql`select set_config('paddock.org_ids', ${orgIds.join(",")}, true)`.execute(tx);
       return work(tx);
     });
+  }
+
+  /** A system connection for one kind of frequent statement, which then waits for no pool and finds its plans warm. */
+  openLine(): Executor {
+    const line = openPool(this.#url, 1, "paddock_system");
+    this.#lines.push(line);
+    return { executeQuery: (query) => executeOn(line, query) };
   }
 
   /** Does `work` while no other process holds `name`. If one does, returns undefined at once. */
@@ -81,8 +95,7 @@ export class Database {
 
   async close(): Promise<void> {
     await Promise.all([
-      this.#systemPool.end({ timeout: 5 }),
-      this.#lockPool.end({ timeout: 5 }),
+      ...[this.#systemPool, this.#lockPool, ...this.#lines].map((pool) => pool.end({ timeout: 5 })),
       this.#tenant.destroy(),
     ]);
   }
@@ -97,6 +110,13 @@ export async function lockName(tx: Tx, name: string): Promise<void> {
 export const now = sql<Date>`now()`;
 export const fromNow = (ms: number) => sql<Date>`now() + ${ms}::float8 * interval '1 millisecond'`;
 
-/** Passes a value as jsonb. Big integers become strings, which Postgres reads back as numbers where asked to. */
-export const jsonb = <T>(value: T) =>
-  sql<T>`${JSON.stringify(value, (_, item) => (typeof item === "bigint" ? item.toString() : item))}::text::jsonb`;
+/** Big integers become strings, which Postgres reads back as numbers where asked to. */
+const toJson = (value: unknown) =>
+  JSON.stringify(value, (_, item) => (typeof item === "bigint" ? item.toString() : item));
+
+export const jsonb = <T>(value: T) => sql<T>`${toJson(value)}::text::jsonb`;
+
+/** Runs SQL that needs no building, in a transaction or on a line. */
+export async function runStatement<R>(db: Executor, text: string, parameters: unknown[]): Promise<R[]> {
+  return (await db.executeQuery(CompiledQuery.raw(text, parameters))).rows as R[];
+}

@@ -10,6 +10,15 @@ import {
 } from "kysely";
 import type { ReservedSql, Sql } from "postgres";
 
+export async function executeOn<R>(
+  connection: Pick<Sql, "unsafe">,
+  { sql, parameters }: CompiledQuery,
+): Promise<QueryResult<R>> {
+  // Without parameters the simple protocol is used, which lets a migration hold many statements.
+  const result = await connection.unsafe<R[]>(sql, parameters as never[], { prepare: true });
+  return { rows: Array.from(result), numAffectedRows: BigInt(result.count ?? 0) };
+}
+
 class Connection implements DatabaseConnection {
   readonly reserved: ReservedSql;
 
@@ -17,10 +26,8 @@ class Connection implements DatabaseConnection {
     this.reserved = reserved;
   }
 
-  async executeQuery<R>({ sql, parameters }: CompiledQuery): Promise<QueryResult<R>> {
-    // Without parameters the simple protocol is used, which lets a migration hold many statements.
-    const result = await this.reserved.unsafe<R[]>(sql, parameters as never[], { prepare: true });
-    return { rows: Array.from(result), numAffectedRows: BigInt(result.count ?? 0) };
+  executeQuery<R>(query: CompiledQuery): Promise<QueryResult<R>> {
+    return executeOn(this.reserved, query);
   }
 
   streamQuery(): never {

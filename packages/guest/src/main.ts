@@ -4,7 +4,7 @@
  *
  * Boot code gives it its settings on standard input and, as arguments, the command that becomes the user.
  */
-import { text } from "node:stream/consumers";
+import { readFileSync } from "node:fs";
 import type { BootSettings } from "@paddock/tunnel";
 import { serveDns } from "./dns.ts";
 import { inwardHandler } from "./inward.ts";
@@ -14,10 +14,9 @@ import { StandIns } from "./stand-ins.ts";
 import { Tunnel } from "./tunnel.ts";
 import { User } from "./user.ts";
 
-const settings: BootSettings = JSON.parse(await text(process.stdin));
+const settings: BootSettings = JSON.parse(readFileSync(0, "utf8"));
 const user = new User(process.argv.slice(2));
 const standIns = new StandIns();
 const tunnel = new Tunnel(settings, inwardHandler(user, new Sessions(user)));
 
-await Promise.all([serveDns(standIns), acceptOutward(standIns, tunnel)]);
-await tunnel.keepOpen();
+void Promise.all([serveDns(standIns), acceptOutward(standIns, tunnel)]).then(() => tunnel.keepOpen());

@@ -1,6 +1,6 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type HoldId, limits, PaddockError } from "@paddock/contract";
-import type { Db } from "@paddock/db";
+import type { Database, Executor } from "@paddock/db";
 import type { Logger } from "pino";
 import { type HoldRequest, type Payer, placeHolds, release, type Verdict } from "./holds.ts";
 import { Leases } from "./leases.ts";
@@ -13,6 +13,7 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
+const fairBatch = 12;
 const mostPerBatch = 500;
 const answerWithinMs = 5_000;
 const busyRetryMs = 40;
@@ -21,14 +22,15 @@ const busyRetryMs = 40;
 export class Cashier {
   readonly settlements: Settlements;
   readonly leases: Leases;
-  readonly #db: Db;
+  readonly #db: Executor;
   readonly #waiting: Waiting[] = [];
   #asking = false;
+  #turn: NodeJS.Immediate | undefined;
 
-  constructor(db: Db, log: Logger) {
-    this.#db = db;
-    this.settlements = new Settlements(db, log);
-    this.leases = new Leases(db, log);
+  constructor(database: Database, log: Logger) {
+    this.#db = database.openLine();
+    this.settlements = new Settlements(database.openLine(), log);
+    this.leases = new Leases(database.system, log);
   }
 
   /** Resolves once the hold is committed or refused. Where other holds are in the way, it keeps asking for a while. */
@@ -37,7 +39,7 @@ export class Cashier {
     for (;;) {
       const verdict = await new Promise<Verdict>((resolve, reject) => {
         this.#waiting.push({ payer, request, resolve, reject });
-        if (!this.#asking) void this.#ask();
+        this.#schedule();
       });
       if (verdict.verdict !== "busy" || performance.now() > giveUpAt || !isWanted()) return verdict;
       await sleep(busyRetryMs);
@@ -49,14 +51,20 @@ export class Cashier {
     await this.settlements.close();
   }
 
+  /** A small batch waits for whatever else has reached the sockets. A fair one goes now, and Postgres works meanwhile. */
+  #schedule(): void {
+    if (this.#asking || this.#waiting.length === 0) return;
+    if (this.#waiting.length >= fairBatch) void this.#ask();
+    else this.#turn ??= setImmediate(() => this.#ask());
+  }
+
   async #ask(): Promise<void> {
+    clearImmediate(this.#turn);
+    this.#turn = undefined;
     this.#asking = true;
-    while (this.#waiting.length > 0) {
-      // Whatever else has reached the sockets joins this batch.
-      await nextTurn();
-      await this.#askFor(this.#waiting.splice(0, mostPerBatch));
-    }
+    await this.#askFor(this.#waiting.splice(0, mostPerBatch));
     this.#asking = false;
+    this.#schedule();
   }
 
   async #askFor(batch: Waiting[]): Promise<void> {
@@ -65,7 +73,7 @@ export class Cashier {
       return { orgId, workspaceId, memberId, runId, machine: false, requests: group.map(({ request }) => request) };
     });
     // The second try covers a connection that died in the pool, or a commit whose answer was lost.
-    const answer = placeHolds(this.#db, payers).catch(() => placeHolds(this.#db, payers));
+    const answer = placeHolds(this.#db, payers, { isFirstTry: true }).catch(() => placeHolds(this.#db, payers));
     const late = Promise.withResolvers<never>();
     const timer = setTimeout(() => late.reject(new Error("The ledger did not answer in time")), answerWithinMs);
     try {

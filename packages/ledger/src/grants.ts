@@ -1,6 +1,16 @@
 import { recordAudit } from "@paddock/audit";
-import { type Balance, formatCredits, type Micros, type OrgId, PaddockError, type UserId } from "@paddock/contract";
-import { type Database, type Db, sql, type Tx, violates } from "@paddock/db";
+import {
+  type Balance,
+  formatCredits,
+  type Micros,
+  type OrgId,
+  PaddockError,
+  parseCredits,
+  type UserId,
+} from "@paddock/contract";
+import { type Database, type Db, sql, type Tx } from "@paddock/db";
+
+const mostCredits = "999999999999";
 
 export async function readBalance(db: Db, orgId: OrgId): Promise<Balance> {
   const { balance, held } = await db
@@ -16,7 +26,7 @@ export const lockBalance = (tx: Tx, orgId: OrgId) =>
   tx.selectFrom("balances").selectAll().where("orgId", "=", orgId).forNoKeyUpdate().executeTakeFirstOrThrow();
 
 export async function grantCredit(tx: Tx, orgId: OrgId, amount: Micros, actor: UserId | "system"): Promise<void> {
-  await tx
+  const { balance } = await tx
     .updateTable("balances")
     .set((eb) => ({
       balance: eb("balance", "+", amount),
@@ -24,12 +34,10 @@ export async function grantCredit(tx: Tx, orgId: OrgId, amount: Micros, actor: U
       lowAlerted: false,
     }))
     .where("orgId", "=", orgId)
-    .execute()
-    .catch((error) => {
-      throw violates(error, "balance_limit")
-        ? new PaddockError("invalid_request", "amount: a balance cannot pass 999999999999 credits.")
-        : error;
-    });
+    .returning("balance")
+    .executeTakeFirstOrThrow();
+  if (balance > parseCredits(mostCredits))
+    throw new PaddockError("invalid_request", `amount: a balance cannot pass ${mostCredits} credits.`);
   await tx.insertInto("ledgerEntries").values({ orgId, debit: "grants", credit: "balance", amount }).execute();
   await recordAudit(tx, {
     orgId,

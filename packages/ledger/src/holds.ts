@@ -7,7 +7,7 @@ import {
   type UserId,
   type WorkspaceId,
 } from "@paddock/contract";
-import { type Db, jsonb, sql } from "@paddock/db";
+import { type Db, type Executor, runStatement, sql } from "@paddock/db";
 import { estimateCharge } from "./estimate.ts";
 
 export interface Payer {
@@ -76,16 +76,44 @@ export const charge = (id: HoldId, orgId: OrgId, cost: Micros): Settlement => ({
 
 export const release = (id: HoldId, orgId: OrgId): Settlement => ({ ...charge(id, orgId, 0n), billable: false });
 
-export async function placeHolds(
-  db: Db,
+const holdStatement = `
+  select hold_id as "holdId", verdict, granted, bound_by as "boundBy", budget_name as "budgetName", room
+  from ledger_hold($1::text::jsonb, ${limits.holdLeaseMs}, $2)`;
+
+/** These are within the cap, or prices, and so exact as doubles. A replacer would slow JSON.stringify severalfold. */
+const inNumbers = (request: HoldRequest) => ({
+  ...request,
+  want: Number(request.want),
+  floor: Number(request.floor),
+  inputCost: Number(request.inputCost),
+  outputPrice: Number(request.outputPrice),
+});
+
+/** Unless `isFirstTry`, a request that has a hold already is given that one. */
+export function placeHolds(
+  db: Executor,
   batch: (Payer & { machine: boolean; requests: HoldRequest[] })[],
+  { isFirstTry = false } = {},
 ): Promise<Verdict[]> {
-  const { rows } = await sql<Verdict>`select * from ledger_hold(${jsonb(batch)}, ${limits.holdLeaseMs})`.execute(db);
-  return rows;
+  // Every batch locks its organizations in the same order.
+  const inOrder = batch.toSorted((a, b) => Number(a.orgId > b.orgId) - Number(a.orgId < b.orgId));
+  const plain = inOrder.map((payer) => ({ ...payer, requests: payer.requests.map(inNumbers) }));
+  return runStatement<Verdict>(db, holdStatement, [JSON.stringify(plain), !isFirstTry]);
 }
 
-export async function settleHolds(db: Db, settlements: Settlement[]): Promise<void> {
-  if (settlements.length > 0) await sql`select ledger_settle(${jsonb(settlements)})`.execute(db);
+/** Postgres reads row literals far faster than JSON. They hold only our own ids and numbers, so need no quoting. */
+export async function settleHolds(db: Executor, settlements: Settlement[]): Promise<void> {
+  if (settlements.length === 0) return;
+  const prices = [...new Set(settlements.map((each) => each.prices))].filter(Boolean);
+  const rows = settlements.map((s) => {
+    const tokens = `${s.inputTokens},${s.cacheReadTokens},${s.cacheWriteTokens},${s.outputTokens},${s.searches}`;
+    return `"(${s.id},${s.orgId},${s.cost},${s.billable},${s.estimated},${s.prices ? prices.indexOf(s.prices) : ""},${tokens})"`;
+  });
+  // In one order, so that two batches with the same holds cannot deadlock.
+  await runStatement(db, "select ledger_settle($1::text::ledger_settlement[], $2::text::jsonb)", [
+    `{${rows.sort()}}`,
+    JSON.stringify(prices),
+  ]);
 }
 
 /** Returns the ids that were renewed. It skips locked rows, which are being settled, so it cannot deadlock. */

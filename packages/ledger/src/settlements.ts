@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Db, isOutage } from "@paddock/db";
+import { type Executor, isOutage } from "@paddock/db";
 import type { Logger } from "pino";
 import { type Settlement, settleHolds } from "./holds.ts";
 
 /** Under load, settlements gather for this long, so that they seldom stand between a hold and its lock. */
-const gatherMs = 20;
+const gatherMs = 40;
 const retryMs = 250;
 const mostPerBatch = 1000;
 const mostWaiting = 100_000;
@@ -12,13 +12,13 @@ const closeWithinMs = 3_000;
 
 /** Writes settlements in batches, and keeps them through an outage of Postgres. */
 export class Settlements {
-  readonly #db: Db;
+  readonly #db: Executor;
   readonly #log: Logger;
   readonly #waiting: Settlement[] = [];
   #writing: Promise<void> | undefined;
   #closed = false;
 
-  constructor(db: Db, log: Logger) {
+  constructor(db: Executor, log: Logger) {
     this.#db = db;
     this.#log = log;
   }

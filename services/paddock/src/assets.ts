@@ -6,7 +6,7 @@ import { findProgram, shellWords } from "@paddock/host";
 
 const asset = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
-export const guestDaemonFile = asset("./guest.mjs");
+export const guestDaemonFile = asset("./guest.cjs");
 
 /** How the user can call one of our commands from the folder that they are in. */
 export function commandName(name: "agent" | "paddock"): string {

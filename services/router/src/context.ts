@@ -22,7 +22,7 @@ export async function openContext({ database, vault, feed, log, keyLimits }: Rou
   const db = database.system;
   const directory = new Directory(db, vault);
   const keys = new Keys(db, keyLimits);
-  const cashier = new Cashier(db, log);
+  const cashier = new Cashier(database, log);
   const upstreams = new Agent({
     headersTimeout: limits.providerSilenceMs,
     bodyTimeout: limits.providerSilenceMs,

@@ -2,11 +2,13 @@ import type { IncomingMessage } from "node:http";
 import { limits, PaddockError } from "@paddock/contract";
 import type { Holder } from "./keys.ts";
 
+const roomForChanges = 256;
+
 const tooLarge = () =>
   new PaddockError("too_large", `The request body is larger than ${limits.routerBodyBytes} bytes.`);
 
 /** Reads a request's body, which counts against its key until the caller gives the bytes back. */
-export function receive(request: IncomingMessage, holder: Holder): Promise<Buffer> {
+export function receive(request: IncomingMessage, holder: Holder): Promise<{ space: Buffer; length: number }> {
   return new Promise((resolve, reject) => {
     if (Number(request.headers["content-length"]) > limits.routerBodyBytes) return reject(tooLarge());
     if (request.headers["content-encoding"] && request.headers["content-encoding"] !== "identity") {
@@ -31,7 +33,7 @@ export function receive(request: IncomingMessage, holder: Holder): Promise<Buffe
     }
     function onEnd(): void {
       stopListening();
-      resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, bytes));
+      resolve({ space: Buffer.concat(chunks, bytes + roomForChanges), length: bytes });
     }
     const onClose = () => fail(new PaddockError("invalid_request", "The request body was cut short."));
 

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { RequestBody } from "./request-body.ts";
 
-const parse = (text) => new RequestBody(Buffer.from(text));
+const parse = (text) => new RequestBody(Buffer.concat([Buffer.from(text), Buffer.alloc(40)]), Buffer.from(text).length);
 const names = fc.oneof(
   fc.constantFrom("a", "b", "max_tokens"),
   fc.string({ unit: fc.constantFrom('"', "\n", ":", ",", "}", "é") }),

@@ -84,9 +84,12 @@ function countMembers(value: unknown): number {
 export class RequestBody {
   readonly json: Json;
   readonly #bytes: Buffer;
+  readonly #space: Buffer;
   readonly #spans: Span[];
 
-  constructor(received: Buffer) {
+  /** The body is the first `length` bytes of `space`. Room after them saves a large body from being copied. */
+  constructor(space: Buffer, length = space.length) {
+    const received = space.subarray(0, length);
     const hasBom = received[0] === 0xef && received[1] === 0xbb && received[2] === 0xbf;
     const bytes = hasBom ? received.subarray(3) : received;
     const { spans, members } = scan(bytes);
@@ -97,6 +100,7 @@ export class RequestBody {
     if (countMembers(json) !== members) throw invalid("An object in the request has the same key twice.");
     this.json = json;
     this.#bytes = bytes;
+    this.#space = space.subarray(length - bytes.length);
     this.#spans = spans;
   }
 
@@ -104,12 +108,14 @@ export class RequestBody {
     return this.#bytes.length;
   }
 
-  /** The body with these members set, or removed where the value is undefined. */
+  /** The body with these members set, or removed where the value is undefined. It may write over the original. */
   with(changes: Json): Buffer {
     const names = Object.keys(changes).filter((name) => changes[name] !== this.json[name]);
     if (names.length === 0) return this.#bytes;
     const added = JSON.stringify(Object.fromEntries(names.map((name) => [name, changes[name]]))).slice(1, -1);
-    const result = Buffer.allocUnsafe(this.#bytes.length + Buffer.byteLength(added) + 2);
+    const most = this.#bytes.length + Buffer.byteLength(added) + 2;
+    // Members only move toward the start, so they can be moved in place.
+    const result = most <= this.#space.length ? this.#space : Buffer.allocUnsafe(most);
     const replacesAny = names.some((name) => name in this.json);
     let length = result.writeUInt8(openBrace);
     for (const [start, colonAt, end] of this.#spans) {

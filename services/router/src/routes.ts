@@ -25,10 +25,9 @@ const modelsRoute = "GET /v1/models";
 const served = [...metered.keys(), countRoute, modelsRoute];
 
 async function send(context: Context, adapter: Adapter | undefined, exchange: Exchange, holder: Holder): Promise<Sent> {
-  const bytes = await receive(exchange.request, holder);
-  const { length } = bytes;
+  const { space, length } = await receive(exchange.request, holder);
   try {
-    const body = new RequestBody(bytes);
+    const body = new RequestBody(space, length);
     const { done } = await (adapter
       ? sendMetered(context, adapter, exchange, body)
       : sendCount(context, exchange, body));

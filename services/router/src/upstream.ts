@@ -1,6 +1,7 @@
 // What passes between a client and a provider besides the body. Both lists name what may pass, so that headers
 // which choose an account, or describe the shared one, are left behind even when they are new.
 import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import type { Readable } from "node:stream";
 import { PaddockError } from "@paddock/contract";
 import type { Upstream } from "@paddock/providers";
 import type { Dispatcher } from "undici";
@@ -18,6 +19,18 @@ const requestHeaders = [
 ];
 const replyHeaders = ["content-type", "request-id", "x-request-id", "retry-after", "retry-after-ms", "x-should-retry"];
 
+const largeBodyBytes = 16_384;
+
+/** undici keeps a buffer until the answer ends, minutes later. This lets go of it once it is sent. */
+function sentOnce(chunks: Buffer[]): Readable {
+  const iterator: IterableIterator<Buffer> = {
+    [Symbol.iterator]: () => iterator,
+    next: () => (chunks.length > 0 ? { value: chunks.shift() as Buffer } : { done: true, value: undefined }),
+  };
+  // undici takes any iterable, though its types name only streams.
+  return iterator as unknown as Readable;
+}
+
 export function upstreamRequest(
   upstream: Upstream,
   path: string,
@@ -34,7 +47,15 @@ export function upstreamRequest(
   if (upstream.apiKey)
     headers.push(...(isAnthropic ? ["x-api-key", upstream.apiKey] : ["authorization", `Bearer ${upstream.apiKey}`]));
   const query = isAnthropic && /[?&]beta=true(&|$)/.test(request.url ?? "") ? "?beta=true" : "";
-  return { origin: upstream.origin, path: upstream.basePath + path + query, method: "POST", headers, body };
+  const isLarge = body.length > largeBodyBytes;
+  if (isLarge) headers.push("content-length", String(body.length));
+  return {
+    origin: upstream.origin,
+    path: upstream.basePath + path + query,
+    method: "POST",
+    headers,
+    body: isLarge ? sentOnce([body]) : body,
+  };
 }
 
 /** Shorter keys are placeholders for servers that want none, and hiding them would garble ordinary words. */

@@ -68,7 +68,7 @@ function machineScript(plan: BootPlan): string {
     { ${shellWords(...userCommand(plan))} 3>/run/user >/run/ready || :; kill -9 -1; } &
     read -r _ </run/ready
     pid=$(sed -n 's/.*"child-pid": \\([0-9]*\\).*/\\1/p' /run/user)
-    exec ${guestPayload}/bin/node --disable-sigusr1 ${guestPayload}/guest.mjs ${enter}`;
+    exec ${guestPayload}/bin/node --disable-sigusr1 ${guestPayload}/guest.cjs ${enter}`;
 }
 
 /** A program from conda-forge finds its libraries in ../lib. */
