@@ -17,6 +17,7 @@ call share_with_tenants('data_keys', 'select, insert');
 create table users (
   id text primary key,
   name text not null,
+  email text,
   org_id text references orgs,
   is_operator boolean not null default false,
   created_at timestamptz not null default now(),

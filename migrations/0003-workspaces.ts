@@ -7,6 +7,9 @@ create table workspaces (
   name text not null,
   size text not null,
   egress jsonb not null,
+  setup_plan jsonb not null,
+  setup_steps jsonb not null,
+  files_version integer not null default 1,
   request_cap bigint check (request_cap > 0),
   driver text not null,
   isolation text not null,
@@ -52,6 +55,8 @@ create table runs (
   created_at timestamptz not null default now(),
   deadline_at timestamptz not null,
   launched_at timestamptz,
+  delivered_at timestamptz,
+  files_version integer,
   ready_at timestamptz,
   finished_at timestamptz,
   foreign key (org_id, workspace_id) references workspaces (org_id, id)

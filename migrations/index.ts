@@ -9,6 +9,7 @@ import ledger from "./0005-ledger.ts";
 import budgets from "./0006-budgets.ts";
 import holds from "./0007-holds.ts";
 import alerts from "./0008-alerts.ts";
+import egress from "./0009-egress.ts";
 
 const step = (statements: string): Migration => ({
   up: async (db) => {
@@ -25,4 +26,5 @@ export const migrations = {
   "0006-budgets": step(budgets),
   "0007-holds": step(holds),
   "0008-alerts": step(alerts),
+  "0009-egress": step(egress),
 };

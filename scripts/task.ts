@@ -29,10 +29,12 @@ let env: NodeJS.ProcessEnv = {
 let home: string | undefined;
 if (task.runsProduct) {
   const { requirePrerequisites } = await import("@paddock/setup");
-  await requirePrerequisites({ needs: ["database", "queue", "sandbox"], mayUseApt: true }).catch((error: Error) => {
-    console.error(error.message);
-    process.exit(1);
-  });
+  await requirePrerequisites({ needs: ["database", "queue", "sandbox", "tests"], mayUseApt: true }).catch(
+    (error: Error) => {
+      console.error(error.message);
+      process.exit(1);
+    },
+  );
   // `up` adopts the provider keys that it finds, so nothing of the developer's may reach it.
   const inherited = /^(ANTHROPIC_|OPENAI_|CLAUDE_|AWS_|XDG_|PG|PADDOCK_(?!CACHE_DIR)|DATABASE_URL|REDIS_URL)/;
   home = mkdtempSync(join(tmpdir(), "paddock-home-"));

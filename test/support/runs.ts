@@ -2,7 +2,7 @@ import { newId, parseCredits } from "@paddock/contract";
 import { charge, placeHolds, settleHolds } from "@paddock/ledger";
 import { issueModelKey } from "../../packages/workspaces/src/model-keys.ts";
 import { readWorkspace } from "../../packages/workspaces/src/records.ts";
-import { beginRun, markReady, payerOf } from "../../packages/workspaces/src/runs.ts";
+import { beginRun, markDelivered, payerOf } from "../../packages/workspaces/src/runs.ts";
 
 /** Gives a workspace that is starting its run and model key as the reconciler would, with no machine behind them. */
 export function runWithoutMachine({ database, vault }, workspaceId, cap = "2000") {
@@ -12,7 +12,7 @@ export function runWithoutMachine({ database, vault }, workspaceId, cap = "2000"
     const run = await tx.selectFrom("runs").selectAll().where("id", "=", workspace.runId).executeTakeFirstOrThrow();
     const payer = payerOf(workspace, run);
     const key = await issueModelKey(tx, payer, parseCredits(cap));
-    await markReady(tx, workspace, run);
+    await markDelivered(tx, workspace, run);
     return { key, payer };
   });
 }

@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { limits } from "@paddock/contract";
+import { parseInternalHosts } from "@paddock/egress";
 import { SMTPServer } from "smtp-server";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeEach, expect, test } from "vitest";
@@ -27,7 +28,7 @@ const smtp = new SMTPServer({
 });
 const settings = {
   allowPrivate: false,
-  internalHosts: new Map([["hooks.test:80", { host: "127.0.0.1", port }]]),
+  internalHosts: parseInternalHosts(`hooks.test:80=127.0.0.1:${port}`),
   resolve: async () => ["127.0.0.1"],
   smtp: { url: `smtp://127.0.0.1:${await onLoopback(smtp.server)}`, from: "paddock@example.com" },
 };

@@ -107,7 +107,11 @@ export class Courier {
     if (!webhook) return;
     const event = await db.selectFrom("events").selectAll().where("id", "=", eventId).executeTakeFirstOrThrow();
     const { url, secret } = JSON.parse(await vault.unseal(db, settingsPlace(webhook), webhook.sealedSettings));
-    const { delivered, result } = await send({ format: webhook.format, url, secret }, toEvent(event), settings);
+    const { delivered, result } = await send(
+      { orgId: webhook.orgId, format: webhook.format, url, secret },
+      toEvent(event),
+      settings,
+    );
     const status = delivered ? "delivered" : attempts >= limits.deliveryAttempts ? "failed" : "pending";
     const nextAttemptAt = fromNow((pausesInSeconds[attempts - 1] ?? 0) * 1000);
     await db

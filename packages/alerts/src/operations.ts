@@ -6,6 +6,7 @@ import {
   type NewWebhook,
   newId,
   notFound,
+  type OrgId,
   PaddockError,
   type PageQuery,
   toPage,
@@ -17,7 +18,14 @@ import { authorize, type Caller } from "@paddock/identity";
 import type { Place, Vault } from "@paddock/vault";
 import { type AlertSettings, routeWebhook } from "./senders.ts";
 
-const eventsOfNote = ["budget.*", "balance.*", "workspace.failed", "workspace.out_of_credit"];
+const eventsOfNote = [
+  "budget.*",
+  "balance.*",
+  "approval.requested",
+  "workspace.setup_failed",
+  "workspace.failed",
+  "workspace.out_of_credit",
+];
 
 export const settingsPlace = ({ orgId, id }: Pick<Row<"webhooks">, "orgId" | "id">): Place => [orgId, id, "webhook"];
 
@@ -41,13 +49,13 @@ const toDelivery = ({ id, eventId, eventType, status, attempts, lastResult, ...r
 });
 
 /** Refuses what is sure to fail. A name is checked when it is dialled, since its address can change. */
-async function checkTarget(url: string, settings: AlertSettings): Promise<void> {
+async function checkTarget(url: string, orgId: OrgId, settings: AlertSettings): Promise<void> {
   if (url.startsWith("mailto:")) {
     if (!settings.smtp)
       throw new PaddockError("invalid_request", "url: email needs the operator to set PADDOCK_SMTP_URL.");
     return;
   }
-  const route = await routeWebhook(new URL(url), { ...settings, resolve: async () => [] });
+  const route = await routeWebhook(new URL(url), orgId, { ...settings, resolve: async () => [] });
   if (route?.verdict === "refused") {
     throw new PaddockError(
       "invalid_request",
@@ -70,7 +78,7 @@ export function webhookOperations(caller: Caller, vault: Vault, settings: AlertS
     create: (id: string, { url, events = eventsOfNote, ...input }: NewWebhook) =>
       caller.inOrg(id, "webhooks.manage", async (tx, orgId) => {
         if (events.some((type) => type.startsWith("operator."))) authorize(caller.actor, "installation.manage");
-        await checkTarget(url, settings);
+        await checkTarget(url, orgId, settings);
         await lockName(tx, `webhooks ${orgId}`);
         if (
           (await tx.selectFrom("webhooks").select("id").where("orgId", "=", orgId).execute()).length >=

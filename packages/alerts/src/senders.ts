@@ -1,26 +1,17 @@
-import { type Event, limits, type WebhookFormat } from "@paddock/contract";
-import {
-  formatDestination,
-  type InternalHosts,
-  normalizeHost,
-  pinnedTo,
-  type Resolve,
-  type Route,
-  routeToPublic,
-} from "@paddock/egress";
+import { type Event, limits, normalizeHost, type OrgId, type WebhookFormat } from "@paddock/contract";
+import { findInternal, type Network, pinnedTo, type Route, routeTo } from "@paddock/egress";
 import { createTransport } from "nodemailer";
 import { Webhook } from "standardwebhooks";
 import { buildConnector, Client } from "undici";
 import { describeEvent } from "./wording.ts";
 
-export interface AlertSettings {
+export interface AlertSettings extends Network {
   allowPrivate: boolean;
-  internalHosts: InternalHosts;
-  resolve: Resolve;
   smtp?: { url: string; from: string } | undefined;
 }
 
 export interface Channel {
+  orgId: OrgId;
   format: WebhookFormat;
   url: string;
   secret: string;
@@ -33,14 +24,13 @@ export interface Outcome {
 }
 
 /** Where a webhook may be dialled, or nothing if the operator has turned the check off. */
-export async function routeWebhook(url: URL, settings: AlertSettings): Promise<Route | undefined> {
+export async function routeWebhook(url: URL, orgId: OrgId, settings: AlertSettings): Promise<Route | undefined> {
   const destination = {
     host: normalizeHost(url.hostname) ?? "",
     port: Number(url.port || (url.protocol === "https:" ? 443 : 80)),
   };
-  const internal = settings.internalHosts.get(formatDestination(destination));
-  if (internal) return { verdict: "allowed", addresses: [internal.host], port: internal.port };
-  return settings.allowPrivate ? undefined : routeToPublic(destination, settings.resolve);
+  const isChecked = !settings.allowPrivate || findInternal(settings.internalHosts, destination, orgId);
+  return isChecked ? routeTo(destination, orgId, settings) : undefined;
 }
 
 /** Dials the addresses that were checked, while TLS still verifies the URL's own name. */
@@ -50,9 +40,9 @@ function connectorFor({ addresses, port }: Extract<Route, { verdict: "allowed" }
   return (options, done) => connect({ ...options, hostname: host, port: String(port) }, done);
 }
 
-async function post({ format, url, secret }: Channel, event: Event, settings: AlertSettings): Promise<Outcome> {
+async function post({ orgId, format, url, secret }: Channel, event: Event, settings: AlertSettings): Promise<Outcome> {
   const target = new URL(url);
-  const route = await routeWebhook(target, settings);
+  const route = await routeWebhook(target, orgId, settings);
   if (route && route.verdict !== "allowed") return { delivered: false, result: route.reason };
 
   // Slack reads these three characters as markup, in which a budget's name could mention a whole channel.

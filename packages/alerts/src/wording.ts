@@ -15,6 +15,8 @@ export function describeEvent({ type, data }: Event): string {
       return `A call to ${data.model} by ${data.orgId} cost ${data.loss} credits more than was held for it.`;
     case "operator.fallback_price":
       return `${data.model} has no price and is being charged at the fallback price. Set one with: agent cloud price set`;
+    case "approval.requested":
+      return `Workspace ${data.name} asks to reach ${data.host}. Decide with: agent cloud approvals`;
     case "webhook.test":
       return "This is a test of Paddock's alerts.";
     default:

@@ -5,6 +5,8 @@ export interface Definition<Options = never> {
   /** The words after `agent cloud`, then its arguments in commander's notation. */
   usage: string;
   summary: string;
+  /** It runs when its group is named alone. */
+  isDefault?: true;
   options?: Option[];
   /** Each is shown after `agent cloud`, unless it has that itself. */
   examples: string[];
@@ -21,17 +23,25 @@ export const option = (flags: string, description: string) => new Option(flags, 
 export const repeated = (flags: string, description: string) =>
   option(flags, description).argParser((value: string, earlier: string[] = []) => [...earlier, value]);
 
+/** It can also be given more than once. */
+export const commaList = (flags: string, description: string) =>
+  option(flags, `${description}, with commas`).argParser((value: string, earlier: string[] = []) => [
+    ...earlier,
+    ...value.split(",").map((part) => part.trim()),
+  ]);
+
 export function wholeNumber(text: string): number {
   if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("It must be a whole number above 0.");
 }
 
 export function durationMs(text: string): number {
-  const [, amount, unit = "s"] = /^(\d+(?:\.\d+)?)(ms|s|m|h)?$/.exec(text) ?? [];
-  const ms = Math.round(Number(amount) * ({ ms: 1, s: 1000, m: 60_000, h: 3_600_000 }[unit] ?? 0));
-  if (ms >= 1) return ms;
+  const [, amount, unit = "s"] = /^(\d+(?:\.\d+)?)(ms|s|m|h|d)?$/.exec(text) ?? [];
+  const ms = Math.round(Number(amount) * ({ ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }[unit] ?? 0));
+  if (ms >= 1 && ms < 1e14) return ms;
   throw new InvalidArgumentError("It must be a time such as 30s, 10m or 1h.");
 }
 
 export const yes = () => option("-y, --yes", "do not ask for confirmation");
+export const last = () => option("--last <count>", "how many to list").argParser(wholeNumber).default(50);
 export const noWait = () => option("--no-wait", "return as soon as the request is accepted");

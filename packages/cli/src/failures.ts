@@ -1,4 +1,4 @@
-export const exitCodes = { failed: 1, usage: 2, timedOut: 124, notRun: 125, interrupted: 130 };
+export const exitCodes = { failed: 1, usage: 2, setupFailed: 3, timedOut: 124, notRun: 125, interrupted: 130 };
 
 /** A failure whose message says what to do next. */
 export class Failure extends Error {

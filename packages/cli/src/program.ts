@@ -13,7 +13,8 @@ const examplesText = (examples: string[]) =>
 const closingHelp = `${examplesText(["create demo", "exec demo -- node --version", "stop demo"])}
 
 PADDOCK_URL, PADDOCK_TOKEN and PADDOCK_ORG override the saved login.
-Exit codes: 0 done, 1 failed, 2 wrong usage. exec gives its command's code, 124 at a timeout, or 125 if it could not run it.`;
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 running but its clone or setup failed.
+exec gives its command's code, 124 at a timeout, or 125 if it could not run it.`;
 
 function explain(error: unknown): string {
   if (error instanceof ApiError && error.status === 401)
@@ -42,7 +43,9 @@ export async function run(argv: string[], io: Io): Promise<number> {
     const parent = group
       ? (cloud.commands.find((each) => each.name() === first) ?? cloud.command(first).description(group))
       : cloud;
-    const command = parent.command(group ? rest.join(" ") : definition.usage).description(definition.summary);
+    const command = parent
+      .command(group ? rest.join(" ") : definition.usage, { isDefault: definition.isDefault ?? false })
+      .description(definition.summary);
     for (const each of definition.options ?? []) command.addOption(each);
     command
       .option("--org <org>", "the organization, by name or id")

@@ -1,49 +1,95 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, dataOf, type Schemas } from "@paddock/sdk";
 import { type Context, of } from "./context.ts";
-import { Failure } from "./failures.ts";
+import { deployKeyAdvice, deployKeyOf } from "./deploy-key.ts";
+import { exitCodes, Failure } from "./failures.ts";
 
 type Workspace = Schemas["Workspace"];
 
 /** The server has deadlines of its own, but only while it has a worker. */
 const giveUpMs = 15 * 60_000;
 
-/** Watches a workspace until its status changes. Returns nothing if it is gone. */
-async function leaves({ api, terminal }: Context, workspace: Workspace): Promise<Workspace | undefined> {
-  const deadline = Date.now() + giveUpMs;
-  let reason = workspace.statusReason;
-  for (let pauseMs = 20; Date.now() < deadline; pauseMs = Math.min(pauseMs * 1.2, 1000)) {
+const doings = { clone: "Cloning…", setup: "Running the setup command…", start: "Running the start command…" };
+
+const unfinishedStep = ({ setup }: Workspace) => setup.find(({ status }) => status !== "succeeded");
+
+/** Watches a workspace for as long as `goesOn`, and tells of its progress. Returns nothing if it is gone. */
+async function watch(
+  { api, terminal }: Context,
+  first: Workspace,
+  goesOn: (workspace: Workspace) => boolean,
+): Promise<Workspace | undefined> {
+  const deadline = Date.now() + giveUpMs + first.setup.length * first.setupTimeoutMs;
+  let [workspace, told] = [first, first.statusReason];
+  for (let pauseMs = 20; goesOn(workspace); pauseMs = Math.min(pauseMs * 1.2, 1000)) {
+    if (Date.now() > deadline)
+      throw new Failure(`${first.name} is still ${workspace.status}. Ask the operator whether a worker is running.`);
+    const step = unfinishedStep(workspace);
+    const news = step?.status === "running" ? doings[step.name] : step?.reason ? null : workspace.statusReason;
+    if (news && news !== told) terminal.note(news);
+    told = news ?? told;
     await sleep(pauseMs);
-    const current = await dataOf(api.GET("/v1/workspaces/{workspaceId}", of(workspace))).catch((error) => {
-      if (!(error instanceof ApiError && error.status === 404)) throw error;
-    });
-    if (!current || current.status !== workspace.status) return current ?? undefined;
-    if (current.statusReason && current.statusReason !== reason) terminal.note(current.statusReason);
-    reason = current.statusReason;
+    try {
+      workspace = await dataOf(api.GET("/v1/workspaces/{workspaceId}", of(first)));
+    } catch (error) {
+      if (error instanceof ApiError && error.status === 404) return undefined;
+      throw error;
+    }
   }
-  throw new Failure(`${workspace.name} is still ${workspace.status}. Ask the operator whether a worker is running.`);
+  return workspace;
 }
 
-/** Waits out a start or a stop, unless told not to, and prints how it ended. */
+async function outlast(
+  context: Context,
+  first: Workspace,
+  goesOn: (workspace: Workspace) => boolean,
+): Promise<Workspace> {
+  const workspace = await watch(context, first, goesOn);
+  if (!workspace) throw new Failure(`${first.name} was deleted meanwhile.`);
+  return workspace;
+}
+
+const isComingUp = (workspace: Workspace) =>
+  workspace.status === "starting" ||
+  (workspace.status === "running" && ["pending", "running"].includes(unfinishedStep(workspace)?.status ?? ""));
+
+/** Prints the workspace, and fails if a step of its setup did. */
+async function conclude(context: Context, workspace: Workspace): Promise<void> {
+  const { name, status, id, repoPath, setup } = workspace;
+  const isCloned = status === "running" && repoPath && setup[0]?.status === "succeeded";
+  context.terminal.result(workspace, `${name} is ${status} (${id}).${isCloned ? ` The clone is at ${repoPath}` : ""}`);
+  const reason = status === "running" && unfinishedStep(workspace)?.reason;
+  if (!reason) return;
+  const key = reason.includes("deploy key")
+    ? `\n\n${(await deployKeyOf(context, workspace)).publicKey}\n\n${deployKeyAdvice(workspace)}`
+    : "";
+  throw new Failure(`${reason}${key}`, exitCodes.setupFailed);
+}
+
+/** Waits out a start, with its setup, or a stop, unless told not to, and prints how it ended. */
 export async function settle(
   context: Context,
   accepted: Workspace,
   goal: "running" | "stopped",
   wait: boolean,
 ): Promise<void> {
-  const { name } = accepted;
-  const isUnderWay = wait && accepted.status === (goal === "running" ? "starting" : "stopping");
-  if (isUnderWay) context.terminal.note(`${goal === "running" ? "Starting" : "Stopping"} ${name}…`);
-  const workspace = isUnderWay ? await leaves(context, accepted) : accepted;
-  if (!workspace) throw new Failure(`${name} was deleted meanwhile.`);
-  if (isUnderWay && workspace.status !== goal) {
-    throw new Failure(
-      `${name} did not ${goal === "running" ? "start" : "stop"}. ${workspace.statusReason ?? `It is ${workspace.status}.`}`,
-    );
-  }
-  context.terminal.result(workspace, `${name} is ${workspace.status} (${workspace.id}).`);
+  const goesOn = goal === "running" ? isComingUp : ({ status }: Workspace) => status === "stopping";
+  if (!wait || !goesOn(accepted)) return conclude(context, accepted);
+  context.terminal.note(`${goal === "running" ? "Starting" : "Stopping"} ${accepted.name}…`);
+  const workspace = await outlast(context, accepted, goesOn);
+  if (workspace.status === goal) return conclude(context, workspace);
+  throw new Failure(
+    `${accepted.name} did not ${goal === "running" ? "start" : "stop"}. ${workspace.statusReason ?? `It is ${workspace.status}.`}`,
+  );
+}
+
+export async function reportSetup(context: Context, accepted: Workspace, wait: boolean): Promise<void> {
+  const workspace = wait ? await outlast(context, accepted, isComingUp) : accepted;
+  if (workspace.status !== "running" && unfinishedStep(workspace))
+    context.terminal.note("Its setup goes on when it is running.");
+  await conclude(context, workspace);
 }
 
 export async function untilGone(context: Context, workspace: Workspace): Promise<void> {
-  await leaves(context, workspace);
+  await watch(context, workspace, () => true);
 }

@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 
-type Prefix = "org" | "usr" | "tok" | "ws" | "run" | "hold" | "bud" | "whk" | "rep" | "req" | "ses";
+type Prefix =
+  "org" | "usr" | "tok" | "ws" | "run" | "hold" | "bud" | "whk" | "rep" | "req" | "ses" | "apr" | "con" | "use";
 export type Id<P extends Prefix> = `${P}_${string}`;
 
 export type OrgId = Id<"org">;
@@ -11,6 +12,7 @@ export type RunId = Id<"run">;
 export type HoldId = Id<"hold">;
 export type BudgetId = Id<"bud">;
 export type WebhookId = Id<"whk">;
+export type ApprovalId = Id<"apr">;
 export type ReplicaId = Id<"rep">;
 
 /** Whose audit log, outbox or data key: an organization's, or the installation's own. */

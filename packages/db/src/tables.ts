@@ -31,6 +31,14 @@ interface Charge {
   createdAt: Date;
 }
 
+interface Logged {
+  id: string;
+  orgId: OrgId;
+  workspaceId: WorkspaceId;
+  host: string;
+  at: Date;
+}
+
 /** The schema that migrations/ builds. A test compares the two, column by column. */
 export interface Tables {
   installation: { id: string; wrappedKey: Buffer; createdAt: Generated<Date> };
@@ -38,7 +46,14 @@ export interface Tables {
 
   orgs: { id: OrgId; name: string; policy: Generated<api.Policy>; createdAt: Generated<Date> };
   dataKeys: { orgId: OrgId; wrappedKey: Buffer };
-  users: { id: UserId; name: string; orgId: OrgId | null; isOperator: Generated<boolean>; createdAt: Generated<Date> };
+  users: {
+    id: UserId;
+    name: string;
+    email: string | null;
+    orgId: OrgId | null;
+    isOperator: Generated<boolean>;
+    createdAt: Generated<Date>;
+  };
   memberships: { orgId: OrgId; userId: UserId; role: api.Role };
   tokens: {
     id: TokenId;
@@ -86,6 +101,9 @@ export interface Tables {
     name: string;
     size: api.Size;
     egress: api.Egress;
+    setupPlan: api.SetupPlan;
+    setupSteps: (api.SetupStep & { sessionId?: string })[];
+    filesVersion: Generated<number>;
     requestCap: Micros | null;
     driver: string;
     isolation: api.Isolation;
@@ -121,6 +139,8 @@ export interface Tables {
     createdAt: Generated<Date>;
     deadlineAt: Date;
     launchedAt: Date | null;
+    deliveredAt: Date | null;
+    filesVersion: number | null;
     readyAt: Date | null;
     finishedAt: Date | null;
   };
@@ -133,6 +153,55 @@ export interface Tables {
     requestCap: Micros;
     revokedAt: Date | null;
   };
+
+  workspaceKeys: {
+    orgId: OrgId;
+    workspaceId: WorkspaceId;
+    purpose: "deploy" | "authority";
+    publicPart: string;
+    sealedPrivatePart: Buffer;
+  };
+  setupLogs: {
+    orgId: OrgId;
+    workspaceId: WorkspaceId;
+    step: api.SetupStep["name"];
+    sealedLog: Buffer;
+    at: Generated<Date>;
+  };
+
+  approvals: {
+    id: api.ApprovalId;
+    orgId: OrgId;
+    workspaceId: WorkspaceId;
+    host: string;
+    port: number;
+    attempts: Generated<number>;
+    decision: api.Decision | null;
+    forOrganization: Generated<boolean>;
+    createdAt: Generated<Date>;
+    lastAskedAt: Generated<Date>;
+  };
+  secrets: {
+    orgId: OrgId;
+    workspaceId: WorkspaceId | null;
+    name: string;
+    sealedValue: Buffer;
+    hosts: string[];
+    methods: string[] | null;
+    paths: string[] | null;
+    expiresAt: Date | null;
+    gitUsername: string;
+    updatedAt: Generated<Date>;
+  };
+  connections: Logged & {
+    port: number;
+    verdict: api.Connection["verdict"];
+    reason: string | null;
+    bytesSent: bigint;
+    bytesReceived: bigint;
+    endedAt: Date | null;
+  };
+  secretUses: Logged & { secret: string; method: string; path: string; refusal: string | null };
 
   providers: {
     name: string;

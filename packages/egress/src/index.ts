@@ -1,8 +1,14 @@
 /**
- * Decides where a connection may go. A name is resolved once, every address that it has must be public, and the
- * caller dials those same addresses, so a second answer from DNS can change nothing.
+ * What the gateway needs to decide and broker a connection, free of sockets and the database. A name is resolved
+ * once, every address that it has must be public, and the caller dials those same addresses, so a second answer
+ * from DNS can change nothing.
  */
 export * from "./addresses.ts";
+export * from "./authority.ts";
+export * from "./broker.ts";
 export * from "./destinations.ts";
+export * from "./echoes.ts";
 export * from "./internal-hosts.ts";
+export * from "./opening.ts";
+export * from "./resolver.ts";
 export * from "./route.ts";

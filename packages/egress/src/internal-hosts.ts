@@ -1,17 +1,29 @@
+import { isId, type OrgId } from "@paddock/contract";
 import { type Destination, formatDestination, parseDestination } from "./destinations.ts";
 
-/** The operator's exceptions to the address check: where `name:port` really is. */
+/** The operator's exceptions to the address check: where `name:port` really is, for all or for one organization. */
 export type InternalHosts = ReadonlyMap<string, Destination>;
 
-/** Reads `git.test:22=127.0.0.1:2222,pkg.test:80=127.0.0.1:8081`. */
+/** Reads `git.test:22=127.0.0.1:2222,pkg.test:80=127.0.0.1:8081@org_a+org_b`. */
 export function parseInternalHosts(text: string): InternalHosts {
-  const entries = text.split(",").filter((entry) => entry.trim() !== "");
+  const entries = text
+    .split(",")
+    .map((entry) => entry.trim())
+    .filter(Boolean);
   return new Map(
-    entries.map((entry) => {
-      const [from, to, ...extra] = entry.split("=").map((side) => parseDestination(side.trim()));
-      if (!from || !to || extra.length > 0)
-        throw new Error(`"${entry.trim()}" is not of the form name:port=address:port`);
-      return [formatDestination(from), to];
+    entries.flatMap((entry) => {
+      const [, mapping = "", orgs] = /^([^@]*)(?:@(.*))?$/s.exec(entry) ?? [];
+      const [from, to, ...extra] = mapping.split("=").map((side) => parseDestination(side.trim()));
+      if (!from || !to || extra.length > 0) throw new Error(`"${entry}" is not of the form name:port=address:port`);
+      const orgIds = orgs?.split("+");
+      if (orgIds?.some((id) => !isId("org", id)))
+        throw new Error(`in "${entry}", what follows @ must be organizations' ids, joined by +`);
+      return (orgIds ?? ["all"]).map((whose) => [`${formatDestination(from)} ${whose}`, to] as const);
     }),
   );
+}
+
+export function findInternal(hosts: InternalHosts, destination: Destination, orgId: OrgId): Destination | undefined {
+  const name = formatDestination(destination);
+  return hosts.get(`${name} ${orgId}`) ?? hosts.get(`${name} all`);
 }

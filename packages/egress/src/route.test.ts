@@ -1,14 +1,16 @@
 // These are pure: nothing here is looked up or dialled.
+import { newId, normalizeHost } from "@paddock/contract";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { isPublicAddress, normalizeHost, parseDestination, parseInternalHosts, routeFromWorkspace } from "./index.ts";
+import { isPublicAddress, parseDestination, parseInternalHosts, routeTo } from "./index.ts";
 
 const names = { "public.test": ["93.184.215.14", "2606:4700::1"], "mixed.test": ["93.184.215.14", "10.0.0.1"] };
+const favoured = newId("org");
 const network = {
-  internalHosts: parseInternalHosts("Git.Test.:22=127.0.0.1:2222"),
+  internalHosts: parseInternalHosts(`Git.Test.:22=127.0.0.1:2222, own.test:80=127.0.0.1:81@${favoured}`),
   resolve: async (name) => names[name] ?? [],
 };
-const route = (text, mode = "open") => routeFromWorkspace(parseDestination(text), mode, network);
+const route = (text, orgId = newId("org")) => routeTo(parseDestination(text), orgId, network);
 
 test.each(
   `0.0.0.0 127.0.0.1 127.1 0x7f.1 2130706433 0177.0.0.1 １２７.0.0.1 10.1.2.3 172.16.0.1 192.168.0.1 169.254.169.254 100.64.0.1
@@ -23,21 +25,27 @@ test.each(
   });
 });
 
-test("a public name gives the addresses that were checked, on the open ports only", async () => {
-  expect(await route("PUBLIC.test.:443")).toEqual({ verdict: "allowed", addresses: names["public.test"], port: 443 });
-  expect([(await route("public.test:25")).verdict, (await route("nowhere.test:80")).verdict]).toEqual([
-    "refused",
-    "unresolved",
-  ]);
+test("a public name gives the addresses that were checked", async () => {
+  expect(await route("PUBLIC.test.:443")).toEqual({
+    verdict: "allowed",
+    addresses: names["public.test"],
+    port: 443,
+    isInternal: false,
+  });
+  expect((await route("nowhere.test:80")).verdict).toBe("unresolved");
 });
 
-test("the operator's internal hosts pass, on their own port, unless the mode is none", async () => {
-  expect(await route("git.test:22")).toEqual({ verdict: "allowed", addresses: ["127.0.0.1"], port: 2222 });
-  expect([(await route("git.test:80")).verdict, (await route("git.test:22", "none")).verdict]).toEqual([
-    "unresolved",
-    "refused",
-  ]);
+test("the operator's internal hosts pass, on their own port, for all or for the organizations named", async () => {
+  expect(await route("git.test:22")).toEqual({
+    verdict: "allowed",
+    addresses: ["127.0.0.1"],
+    port: 2222,
+    isInternal: true,
+  });
+  const verdicts = await Promise.all([route("git.test:80"), route("own.test:80", favoured), route("own.test:80")]);
+  expect(verdicts.map(({ verdict }) => verdict)).toEqual(["unresolved", "allowed", "unresolved"]);
   expect(() => parseInternalHosts("git.test=127.0.0.1")).toThrow("name:port=address:port");
+  expect(() => parseInternalHosts("git.test:22=127.0.0.1:22@")).toThrow("organizations' ids");
 });
 
 test("every spelling of an IPv4 address gets the same verdict", () =>

@@ -1,22 +1,35 @@
 import packets from "dns-packet";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { answerQuery } from "./dns.ts";
+import { answerer } from "./dns.ts";
 import { StandIns } from "./stand-ins.ts";
 
-const ask = (standIns, name, type = "A") =>
-  packets
-    .decode(answerQuery(packets.encode({ type: "query", id: 7, questions: [{ name, type }] }), standIns))
-    .answers.map(({ data }) => data);
+const never = () => Promise.reject(new Error("An address was looked up"));
+const ask = async (answer, name, type = "A", most = 512) =>
+  packets.decode(await answer(packets.encode({ type: "query", id: 7, questions: [{ name, type }] }), most));
 
-test("a name keeps one stand-in whatever its case, and has no IPv6 address", () => {
+test("a name keeps one stand-in whatever its case, and has no IPv6 address", async () => {
   const standIns = new StandIns();
-  expect(["a.test", "b.test", "A.Test"].flatMap((name) => ask(standIns, name))).toEqual([
+  const answer = answerer(standIns, never);
+  const replies = await Promise.all([
+    ask(answer, "a.test"),
+    ask(answer, "b.test"),
+    ask(answer, "A.Test"),
+    ask(answer, "a.test", "AAAA"),
+  ]);
+  expect(replies.map(({ rcode, answers }) => answers[0]?.data ?? rcode)).toEqual([
     "198.18.0.2",
     "198.18.0.3",
     "198.18.0.2",
+    "NOERROR",
   ]);
-  expect([standIns.nameAt("198.18.0.3"), ask(standIns, "a.test", "AAAA")]).toEqual(["b.test", []]);
+  expect(standIns.nameAt("198.18.0.3")).toBe("b.test");
+});
+
+test("an answer too long for a datagram is marked as cut, for the client to ask again over TCP", async () => {
+  const answer = answerer(new StandIns(), async () => Array(5).fill(["x".repeat(200)]));
+  expect(await ask(answer, "a.test", "TXT")).toMatchObject({ flag_tc: true, answers: [] });
+  expect((await ask(answer, "a.test", "TXT", 65_535)).answers).toHaveLength(5);
 });
 
 test("addresses run out instead of being reused", () => {
@@ -27,8 +40,7 @@ test("addresses run out instead of being reused", () => {
 
 test("no packet makes the daemon throw", () =>
   fc.assert(
-    fc.property(
-      fc.uint8Array({ maxLength: 60, size: "max" }),
-      (noise) => void answerQuery(Buffer.from(noise), new StandIns()),
-    ),
+    fc.asyncProperty(fc.uint8Array({ maxLength: 60, size: "max" }), async (noise) => {
+      await answerer(new StandIns(), never)(Buffer.from(noise), 512);
+    }),
   ));

@@ -1,7 +1,8 @@
 import type { ServerHttp2Stream } from "node:http2";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import type { EnvironmentRequest, SessionRequest, ShutdownRequest } from "@paddock/tunnel";
+import type { EnvironmentRequest, FilesRequest, SessionRequest, ShutdownRequest } from "@paddock/tunnel";
+import { fileVariables, placeFiles } from "./files.ts";
 import type { Sessions } from "./sessions.ts";
 import type { StreamHandler } from "./tunnel.ts";
 import type { User } from "./user.ts";
@@ -16,8 +17,13 @@ export function inwardHandler(user: User, sessions: Sessions): StreamHandler {
 
     switch (`${method} ${id ? url.pathname.replace(id, "{id}") : url.pathname}`) {
       case "PUT /environment":
-        user.setVariables((await body<EnvironmentRequest>()).variables);
+        user.setVariables([...Object.entries(fileVariables), ...(await body<EnvironmentRequest>()).variables]);
         return 204;
+      case "PUT /files":
+        await placeFiles(user, await body<FilesRequest>());
+        return 204;
+      case "GET /sessions/{id}":
+        return sessions.get(id) ? (sessions.get(id)?.output.hasEnded ? 204 : 202) : 404;
       case "PUT /sessions/{id}":
         return sessions.start(id, await body<SessionRequest>()) ? 204 : 429;
       case "GET /sessions/{id}/output": {

@@ -6,9 +6,9 @@
  */
 import { readFileSync } from "node:fs";
 import type { BootSettings } from "@paddock/tunnel";
-import { serveDns } from "./dns.ts";
+import { answerer, serveDns } from "./dns.ts";
 import { inwardHandler } from "./inward.ts";
-import { acceptOutward } from "./outward.ts";
+import { acceptOutward, lookUp } from "./outward.ts";
 import { Sessions } from "./sessions.ts";
 import { StandIns } from "./stand-ins.ts";
 import { Tunnel } from "./tunnel.ts";
@@ -19,4 +19,6 @@ const user = new User(process.argv.slice(2));
 const standIns = new StandIns();
 const tunnel = new Tunnel(settings, inwardHandler(user, new Sessions(user)));
 
-void Promise.all([serveDns(standIns), acceptOutward(standIns, tunnel)]).then(() => tunnel.keepOpen());
+const answer = answerer(standIns, (name, type) => lookUp(tunnel, name, type));
+
+void Promise.all([serveDns(answer), acceptOutward(standIns, tunnel, answer)]).then(() => tunnel.keepOpen());

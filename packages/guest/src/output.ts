@@ -12,6 +12,10 @@ export class Output {
     this.#room = { stdout: limitBytes, stderr: limitBytes };
   }
 
+  get hasEnded(): boolean {
+    return this.#ended;
+  }
+
   append(kind: "stdout" | "stderr", chunk: Buffer): void {
     if (this.#ended) return;
     const data = chunk.subarray(0, this.#room[kind]);

@@ -1,8 +1,10 @@
 import { once } from "node:events";
 import type { IncomingHttpHeaders } from "node:http2";
 import { createServer, type Socket } from "node:net";
-import { egressPorts, reasonHeader, splice } from "@paddock/tunnel";
-import { serveDnsStream } from "./dns.ts";
+import { json } from "node:stream/consumers";
+import { egressPorts } from "@paddock/contract/hosts";
+import { reasonHeader, splice } from "@paddock/tunnel";
+import { type Answerer, serveDnsStream } from "./dns.ts";
 import type { StandIns } from "./stand-ins.ts";
 import type { Tunnel } from "./tunnel.ts";
 
@@ -17,25 +19,52 @@ function refuse(socket: Socket, status: number, reason: string): void {
   socket.resume().end(`${head}content-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
 }
 
+/** A hang-up comes after whatever was sent, so that is read, and put back when the watching stops. */
+function onHangUp(socket: Socket, listener: () => void): () => void {
+  let sent = Buffer.alloc(0);
+  function keep(chunk: Buffer): void {
+    sent = Buffer.concat([sent, chunk]);
+    if (sent.length > 65_536) socket.pause();
+  }
+  socket.on("data", keep).on("end", listener).on("close", listener).resume();
+  return () => {
+    socket.pause().off("data", keep).off("end", listener).off("close", listener);
+    if (!socket.readableEnded) socket.unshift(sent);
+  };
+}
+
 async function carry(socket: Socket, host: string, tunnel: Tunnel): Promise<void> {
   const authority = `${encodeURIComponent(host)}:${socket.localPort}`;
   const stream = (await tunnel.session(tunnelWaitMs)).request({ ":method": "CONNECT", ":authority": authority });
+  let stopWatching = () => {};
   const headers = await new Promise<IncomingHttpHeaders>((resolve, reject) => {
     stream.on("response", resolve).on("error", reject).on("close", reject);
-  });
+    // A client that gives up while a person is asked must not use up their answer.
+    stream.once("headers", () => {
+      stopWatching = onHangUp(socket, () => stream.destroy());
+    });
+  }).finally(() => stopWatching());
   const status = Number(headers[":status"]);
   if (status === 200 && !socket.destroyed) return splice(socket, stream);
   stream.destroy();
   refuse(socket, status, decodeURIComponent(String(headers[reasonHeader])));
 }
 
+/** The gateway answers with no records for a name that the workspace may not reach. */
+export async function lookUp(tunnel: Tunnel, name: string, type: string): Promise<unknown[]> {
+  const stream = (await tunnel.session(tunnelWaitMs)).request({
+    ":path": `/dns?${new URLSearchParams({ name, type })}`,
+  });
+  return (await json(stream)) as unknown[];
+}
+
 /** Every address is local to the guest, so these listeners get all that the user dials on the open ports. */
-export async function acceptOutward(standIns: StandIns, tunnel: Tunnel): Promise<void> {
+export async function acceptOutward(standIns: StandIns, tunnel: Tunnel, answer: Answerer): Promise<void> {
   function accept(socket: Socket): void {
     socket.on("error", () => {});
     const address = socket.localAddress ?? "";
     if (address.startsWith("127.")) {
-      if (socket.localPort === 53) serveDnsStream(socket, standIns);
+      if (socket.localPort === 53) serveDnsStream(socket, answer).catch(() => socket.destroy());
       else socket.resetAndDestroy();
       return;
     }

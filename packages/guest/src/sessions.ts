@@ -19,7 +19,7 @@ export class Sessions {
     if (this.#byId.size >= guestLimits.sessionsAtOnce) return false;
     const session = new Session(this.#user, request);
     this.#byId.set(id, session);
-    void session.finished.then(() => setTimeout(() => this.#byId.delete(id), keepMs));
+    void session.finished.then(() => setTimeout(() => this.#byId.delete(id), request.keepMs ?? keepMs));
     return true;
   }
 

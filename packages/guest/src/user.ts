@@ -46,9 +46,14 @@ export class User {
 
   /** Sends SIGTERM to all the user's processes and waits for them, for a while. */
   async endProcesses(graceMs: number): Promise<void> {
-    const script = "kill -TERM -1; kill -CONT -1; while kill -0 -1; do sleep 0.02; done";
-    const child = this.#run(["/bin/sh", "-c", script], {}, "ignore");
-    await once(child, "exit", { signal: AbortSignal.timeout(graceMs) }).catch(() => {});
+    await this.runScript("kill -TERM -1; kill -CONT -1; while kill -0 -1; do sleep 0.02; done", "", graceMs);
+  }
+
+  /** Runs a script of the daemon's own, without the workspace's variables, and waits for it for a while. */
+  async runScript(script: string, input: string, waitMs: number): Promise<void> {
+    const child = this.#run(["/bin/sh", "-c", script], {}, ["pipe", "ignore", "ignore"]);
+    child.stdin?.on("error", () => {}).end(input);
+    await once(child, "exit", { signal: AbortSignal.timeout(waitMs) }).catch(() => {});
   }
 
   #run(command: string[], env: Record<string, string>, stdio: StdioOptions): ChildProcess {

@@ -58,7 +58,7 @@ export function withoutRoot(command: string[], { uid, folders, fuse, name }: Acc
     lines.push("mount -n -t tmpfs paddock /tmp");
     if (fuse) lines.push("mknod -m 666 /tmp/fuse c 10 229", "mount -n --bind /tmp/fuse /dev/fuse");
     if (name) {
-      lines.push(`${shellWords("echo", `${name}:x:${uid}:${uid}::/:/bin/false`)} >/tmp/passwd`);
+      lines.push(`${shellWords("echo", `${name}:x:${uid}:${uid}::/:/bin/sh`)} >/tmp/passwd`);
       lines.push("mount -n --bind /tmp/passwd /etc/passwd");
     }
     lines.push("umount -n /tmp");

@@ -12,7 +12,14 @@ export async function findActor(system: Db, kind: Row<"tokens">["kind"], token: 
         .onRef("memberships.userId", "=", "users.id")
         .on((eb) => eb("tokens.orgId", "is", null).or("tokens.orgId", "=", eb.ref("memberships.orgId"))),
     )
-    .select(["tokens.id as tokenId", "tokens.orgId as confinedTo", "tokens.userId", "users.name", "users.isOperator"])
+    .select([
+      "tokens.id as tokenId",
+      "tokens.orgId as confinedTo",
+      "tokens.userId",
+      "users.name",
+      "users.email",
+      "users.isOperator",
+    ])
     .select(["memberships.orgId", "memberships.role"])
     .where("tokens.hash", "=", hashToken(token))
     .where("tokens.kind", "=", kind)
@@ -25,6 +32,7 @@ export async function findActor(system: Db, kind: Row<"tokens">["kind"], token: 
     userId: first.userId,
     tokenId: first.tokenId,
     name: first.name,
+    email: first.email,
     isOperator: first.isOperator && !first.confinedTo,
     isPerson: !first.confinedTo,
     roles: new Map(rows.flatMap(({ orgId, role }) => (orgId && role ? [[orgId, role]] : []))),

@@ -4,6 +4,7 @@ export interface Actor {
   userId: UserId;
   tokenId: TokenId;
   name: string;
+  email: string | null;
   /** Runs the installation. That gives no sight of an organization's workspaces: only membership does. */
   isOperator: boolean;
   /** False for a service account, which is confined to the organization that made it. */
@@ -32,6 +33,7 @@ const requirements = {
   "workspace.use": { role: "admin", own: "member" },
   "billing.read": { role: "viewer" },
   "billing.manage": { role: "admin" },
+  "secrets.manage": { role: "admin" },
   "webhooks.manage": { role: "admin" },
   "installation.manage": "operator",
 } as const satisfies Record<string, Requirement>;

@@ -1,5 +1,5 @@
 import { recordAudit } from "@paddock/audit";
-import { isId, notFound, type OrgId, type Scope } from "@paddock/contract";
+import { isId, notFound, type OrgId, type ProfileChange, type Scope } from "@paddock/contract";
 import type { Database, Tx } from "@paddock/db";
 import { type Action, type Actor, authorize } from "./authorize.ts";
 
@@ -32,6 +32,16 @@ export class Caller {
   async inNewOrg<T>(orgId: OrgId, work: (tx: Tx) => Promise<T>): Promise<T> {
     authorize(this.actor, "org.create");
     return this.#database.asTenant([orgId], work);
+  }
+
+  /** A person belongs to no one organization, so their own row is changed as the system. */
+  async changeProfile(change: ProfileChange): Promise<void> {
+    if (Object.keys(change).length === 0) return;
+    await this.#database.asSystem(async (tx) => {
+      await tx.updateTable("users").set(change).where("id", "=", this.actor.userId).execute();
+      for (const orgId of [...this.actor.roles.keys()].sort())
+        await this.audit(tx, orgId, "user.change", this.actor.userId, change);
+    });
   }
 
   async asOperator<T>(work: (tx: Tx) => Promise<T>): Promise<T> {

@@ -1,8 +1,8 @@
+import { matchesGlob } from "@paddock/contract";
 import { calcPrice } from "@pydantic/genai-prices";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { catalogueFor } from "./catalogue.ts";
-import { matchesGlob } from "./directory.ts";
 import { allInput, costOf, dearestRates, ratesFor } from "./pricing.ts";
 
 const timestamp = new Date("2026-12-01");

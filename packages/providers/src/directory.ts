@@ -1,4 +1,4 @@
-import type { OutputLimitField, Protocol } from "@paddock/contract";
+import { matchesGlob, type OutputLimitField, type Protocol } from "@paddock/contract";
 import type { Db } from "@paddock/db";
 import type { Vault } from "@paddock/vault";
 import { LRUCache } from "lru-cache";
@@ -22,19 +22,6 @@ export interface Offer {
   upstream: Upstream;
   terms: Terms;
   isFallback: boolean;
-}
-
-/** `*` stands for anything. Taking each part at its first place is enough, and cannot backtrack. */
-export function matchesGlob(glob: string, text: string): boolean {
-  const [first = "", ...parts] = glob.split("*");
-  const last = parts.pop();
-  if (last === undefined) return text === first;
-  let position = text.startsWith(first) ? first.length : -1;
-  for (const part of parts) {
-    const found = position < 0 ? -1 : text.indexOf(part, position);
-    position = found < 0 ? -1 : found + part.length;
-  }
-  return position >= 0 && text.length - last.length >= position && text.endsWith(last);
 }
 
 /** The operator's own prices come first, then the catalogue's, then a fallback. */

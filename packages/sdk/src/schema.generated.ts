@@ -46,7 +46,7 @@ export interface paths {
         options?: never;
         head?: never;
         /**
-         * Change a workspace's cap per request, at once
+         * Change a workspace's cap per request, repository or setup commands, at once
          * @description For the workspace's owner, or the role admin or higher.
          */
         patch: operations["changeWorkspace"];
@@ -156,6 +156,302 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspaceId}/egress": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get what a workspace may reach
+         * @description For any member of the organization.
+         */
+        get: operations["getEgress"];
+        /**
+         * Replace its rules at once, cutting the connections that they forbid
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        put: operations["setEgress"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change its mode, or add and remove hosts
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        patch: operations["changeEgress"];
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/egress": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * The same for the organization's rules, which are `egress` in its policy
+         * @description For the role admin or higher.
+         */
+        patch: operations["changeSharedEgress"];
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List its latest connections, newest first
+         * @description For any member of the organization.
+         */
+        get: operations["listConnections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the hosts that workspaces are asking to reach, oldest first
+         * @description For any member of the organization.
+         */
+        get: operations["listApprovals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/approvals/{approvalId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Allow or deny one; if the organization's rules ask, only an admin can allow it
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        post: operations["decideApproval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/secrets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the brokered secrets that serve a workspace, never their values
+         * @description For any member of the organization.
+         */
+        get: operations["listSecrets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/secrets/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set one: a new name reaches the guest at its next start, and a replacement applies at once
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        put: operations["setSecret"];
+        post?: never;
+        /**
+         * Revoke one, at once
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        delete: operations["unsetSecret"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/secret-uses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a workspace's latest uses of secrets, newest first
+         * @description For any member of the organization.
+         */
+        get: operations["listSecretUses"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/secrets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the secrets that serve all of an organization's workspaces
+         * @description For any member of the organization.
+         */
+        get: operations["listSharedSecrets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/secrets/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set one of those
+         * @description For the role admin or higher.
+         */
+        put: operations["setSharedSecret"];
+        post?: never;
+        /**
+         * Revoke one of those, at once
+         * @description For the role admin or higher.
+         */
+        delete: operations["unsetSharedSecret"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/deploy-key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the public half of a workspace's SSH key
+         * @description For any member of the organization.
+         */
+        get: operations["getDeployKey"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/deploy-key/rotate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Replace the key, also in a running workspace
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        post: operations["rotateDeployKey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/setup/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try a failed clone or setup command again
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        post: operations["retrySetup"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/setup/logs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the latest output of each step, without secret values
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        get: operations["listSetupLogs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/me": {
         parameters: {
             query?: never;
@@ -173,7 +469,11 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Set the name and address that git uses in the caller's workspaces
+         * @description For any token.
+         */
+        patch: operations["changeMe"];
         trace?: never;
     };
     "/v1/orgs": {
@@ -797,12 +1097,37 @@ export interface components {
             egress: components["schemas"]["Egress"];
             /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
             maxCreditsPerRequest: string | null;
+            /** @description Cloned into the home at the first start. */
+            repo: {
+                url: string;
+                ref?: string;
+            } | null;
+            /** @description A bash script, run once after the clone. */
+            setupCommand: string | null;
+            /** @description A bash script, run at every start after those. */
+            startCommand: string | null;
+            /** @description For each of the three. */
+            setupTimeoutMs: number;
+            repoPath: string | null;
+            /** @description In order. One that fails holds back those after it. */
+            setup: components["schemas"]["SetupStep"][];
             /** Format: date-time */
             createdAt: string;
         };
         Egress: {
             /** @enum {string} */
-            mode: "none" | "open";
+            mode: "open" | "allowlist" | "ask" | "none";
+            /** @description Hosts, `*.` wildcards and presets such as `@npm`. */
+            allow?: string[];
+            /** @description The same. It wins over `allow`, in every mode. */
+            deny?: string[];
+        };
+        SetupStep: {
+            /** @enum {string} */
+            name: "clone" | "setup" | "start";
+            /** @enum {string} */
+            status: "pending" | "running" | "succeeded" | "failed";
+            reason: string | null;
         };
         Error: {
             error: {
@@ -825,9 +1150,93 @@ export interface components {
             /** Format: date-time */
             updatedAt: string;
         };
+        WorkspaceEgress: {
+            /** @enum {string} */
+            mode: "open" | "allowlist" | "ask" | "none";
+            allow: string[];
+            deny: string[];
+            /** @description A host must pass these rules too. */
+            organization: {
+                /** @enum {string} */
+                mode: "open" | "allowlist" | "ask" | "none";
+                /** @description Hosts, `*.` wildcards and presets such as `@npm`. */
+                allow?: string[];
+                /** @description The same. It wins over `allow`, in every mode. */
+                deny?: string[];
+            } | null;
+            /** @description The entries of `allow` that another rule refuses. */
+            overruled: string[];
+        };
+        Connection: {
+            id: string;
+            host: string;
+            port: number;
+            /** @enum {string} */
+            verdict: "allowed" | "refused" | "failed" | "cut";
+            reason: string | null;
+            bytesSent: number;
+            bytesReceived: number;
+            /** Format: date-time */
+            at: string;
+            /** Format: date-time */
+            endedAt: string | null;
+        };
+        Approval: {
+            id: string;
+            workspaceId: string;
+            workspaceName: string;
+            host: string;
+            port: number;
+            attempts: number;
+            /** @enum {string|null} */
+            decision: "once" | "run" | "always" | "deny" | null;
+            /** Format: date-time */
+            createdAt: string;
+            /** Format: date-time */
+            lastAskedAt: string;
+        };
+        Secret: {
+            name: string;
+            /** @enum {string} */
+            owner: "workspace" | "organization";
+            hosts: string[];
+            /** @description Null means any. */
+            methods: string[] | null;
+            /** @description Each also covers what is below it. Null means any. */
+            paths: string[] | null;
+            /** Format: date-time */
+            expiresAt: string | null;
+            /** @description The name that git sends with it. `x-access-token` if absent. */
+            gitUsername: string;
+            /** Format: date-time */
+            updatedAt: string;
+        };
+        SecretUse: {
+            id: string;
+            secret: string;
+            host: string;
+            method: string;
+            path: string;
+            /** @description Why the secret was withheld, if it was. */
+            refusal: string | null;
+            /** Format: date-time */
+            at: string;
+        };
+        DeployKey: {
+            publicKey: string;
+            fingerprint: string;
+        };
+        SetupLog: {
+            /** @enum {string} */
+            step: "clone" | "setup" | "start";
+            log: string;
+            /** Format: date-time */
+            at: string;
+        };
         Me: {
             id: string;
             name: string;
+            email: string | null;
             operator: boolean;
         };
         Org: {
@@ -853,8 +1262,7 @@ export interface components {
             requireIsolation?: "sandbox" | "vm" | null;
             /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
             maxCreditsPerRequest?: string | null;
-            /** @enum {string|null} */
-            loosestEgress?: "none" | "open" | null;
+            egress?: components["schemas"]["Egress"] & (Record<string, never> | null);
         };
         Token: {
             id: string;
@@ -1231,10 +1639,25 @@ export interface operations {
                     /** @description `open` if absent. */
                     egress?: {
                         /** @enum {string} */
-                        mode: "none" | "open";
+                        mode: "open" | "allowlist" | "ask" | "none";
+                        /** @description Hosts, `*.` wildcards and presets such as `@npm`. */
+                        allow?: string[];
+                        /** @description The same. It wins over `allow`, in every mode. */
+                        deny?: string[];
                     };
                     /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
                     maxCreditsPerRequest?: string;
+                    /** @description Cloned into the home at the first start. */
+                    repo?: {
+                        url: string;
+                        ref?: string;
+                    } | null;
+                    /** @description A bash script, run once after the clone. */
+                    setupCommand?: string | null;
+                    /** @description A bash script, run at every start after those. */
+                    startCommand?: string | null;
+                    /** @description For each of the three. */
+                    setupTimeoutMs?: number;
                     /** @description True if absent. */
                     start?: boolean;
                 };
@@ -1337,6 +1760,17 @@ export interface operations {
                 "application/json": {
                     /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
                     maxCreditsPerRequest?: string | null;
+                    /** @description Cloned into the home at the first start. */
+                    repo?: {
+                        url: string;
+                        ref?: string;
+                    } | null;
+                    /** @description A bash script, run once after the clone. */
+                    setupCommand?: string | null;
+                    /** @description A bash script, run at every start after those. */
+                    startCommand?: string | null;
+                    /** @description For each of the three. */
+                    setupTimeoutMs?: number;
                 };
             };
         };
@@ -1579,6 +2013,669 @@ export interface operations {
             };
         };
     };
+    getEgress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceEgress"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setEgress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Egress"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceEgress"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeEgress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @enum {string} */
+                    mode?: "open" | "allowlist" | "ask" | "none";
+                    /** @description Hosts, `*.` wildcards and presets such as `@npm`. */
+                    allow?: string[];
+                    /** @description The same. It wins over `allow`, in every mode. */
+                    deny?: string[];
+                    remove?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceEgress"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeSharedEgress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @enum {string} */
+                    mode?: "open" | "allowlist" | "ask" | "none";
+                    /** @description Hosts, `*.` wildcards and presets such as `@npm`. */
+                    allow?: string[];
+                    /** @description The same. It wins over `allow`, in every mode. */
+                    deny?: string[];
+                    remove?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Egress"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listConnections: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Connection"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listApprovals: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+                workspaceId?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Approval"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    decideApproval: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                approvalId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /**
+                     * @description `once` is one connection. `run` and `deny` last until the workspace stops.
+                     * @enum {string}
+                     */
+                    decision: "once" | "run" | "always" | "deny";
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listSecrets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Secret"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    value: string;
+                    hosts: string[];
+                    /** @description Null means any. */
+                    methods?: string[] | null;
+                    /** @description Each also covers what is below it. Null means any. */
+                    paths?: string[] | null;
+                    /** Format: date-time */
+                    expiresAt?: string | null;
+                    /** @description The name that git sends with it. `x-access-token` if absent. */
+                    gitUsername?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    unsetSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listSecretUses: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["SecretUse"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listSharedSecrets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Secret"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setSharedSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    value: string;
+                    hosts: string[];
+                    /** @description Null means any. */
+                    methods?: string[] | null;
+                    /** @description Each also covers what is below it. Null means any. */
+                    paths?: string[] | null;
+                    /** Format: date-time */
+                    expiresAt?: string | null;
+                    /** @description The name that git sends with it. `x-access-token` if absent. */
+                    gitUsername?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    unsetSharedSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getDeployKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeployKey"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    rotateDeployKey: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeployKey"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    retrySetup: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listSetupLogs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["SetupLog"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getMe: {
         parameters: {
             query?: never;
@@ -1587,6 +2684,43 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeMe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    name?: string;
+                    /** Format: email */
+                    email?: string | null;
+                };
+            };
+        };
         responses: {
             /** @description Success */
             200: {

@@ -17,7 +17,7 @@ interface Wanted {
 }
 
 /** Gives the path of a program that was required. */
-export type Programs = (name: "postgres" | "redis-server" | "bwrap" | "gocryptfs") => string;
+export type Programs = (name: "postgres" | "redis-server" | "bwrap" | "gocryptfs" | "sshd") => string;
 
 async function versionOf(program: string): Promise<number> {
   const output = await runProgram([program, "--version"]).catch(() => "");

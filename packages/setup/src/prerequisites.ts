@@ -11,8 +11,8 @@ import {
   withoutRoot,
 } from "@paddock/host";
 
-/** A private Postgres, a private Redis, or the sandbox driver. */
-export type Need = "database" | "queue" | "sandbox";
+/** A private Postgres, a private Redis, the sandbox driver, or the tests. */
+export type Need = "database" | "queue" | "sandbox" | "tests";
 
 export interface ProgramPrerequisite {
   name: string;
@@ -90,6 +90,16 @@ export const programPrerequisites = (postgresMajor?: number): ProgramPrerequisit
   systemProgram("git", "git"),
   systemProgram("ssh", "openssh-client"),
   systemProgram("curl", "curl"),
+  {
+    name: "an SSH server",
+    need: "tests",
+    programs: ["sshd"],
+    folders: pathFolders,
+    debian: "openssh-server",
+    conda: "openssh",
+  },
+  { ...systemProgram("python3", "python3"), need: "tests" },
+  { ...systemProgram("procps", "procps", ["pgrep", "pkill"]), need: "tests" },
 ];
 
 async function checkFuse() {

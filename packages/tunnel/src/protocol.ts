@@ -1,8 +1,5 @@
 export const protocolVersion = 1;
 
-/** The ports on which a guest may reach the world. */
-export const egressPorts = [22, 53, 80, 443];
-
 /** The name under which a guest reaches the model router, on port 80. */
 export const routerHost = "router.paddock.internal";
 
@@ -15,6 +12,9 @@ export const pingEveryMs = 10_000;
 
 /** Close codes. After any of them the guest dials again; only the driver ends a machine. */
 export const closeCodes = { refused: 4401, tryAgain: 4503 };
+
+/** An interim status on a connection outward: it is waiting for a person. */
+export const waitingStatus = 102;
 
 /** Why a connection outward was refused, for a person, percent-encoded. */
 export const reasonHeader = "paddock-reason";
@@ -49,6 +49,18 @@ export interface EnvironmentRequest {
   variables: [name: string, value: string][];
 }
 
+/** PUT /files. It is sent again whenever one of them changes. */
+export interface FilesRequest {
+  /** A certificate for the user's programs to trust, in PEM. */
+  authority: string;
+  gitConfig: string;
+  deployKey: { privateKey: string; publicKey: string };
+}
+
+/** The kinds of DNS record that the gateway looks up, at GET /dns?name={name}&type={type}. */
+export const recordTypes = ["TXT", "MX", "SRV", "CNAME", "NS", "CAA"] as const;
+export type RecordType = (typeof recordTypes)[number];
+
 /** PUT /sessions/{id}. Repeating it starts nothing new. */
 export interface SessionRequest {
   command: string[];
@@ -57,6 +69,8 @@ export interface SessionRequest {
   timeoutMs: number;
   /** For each of stdout and stderr; the rest is dropped. */
   outputLimitBytes: number;
+  /** How long its result is kept if nobody collects it. Two minutes if absent. */
+  keepMs?: number;
 }
 
 /** The last frame of GET /sessions/{id}/output?from={byte}. */

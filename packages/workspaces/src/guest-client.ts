@@ -1,5 +1,5 @@
 import type { ReplicaId, RunId } from "@paddock/contract";
-import { type Db, now } from "@paddock/db";
+import { type Database, type Db, now } from "@paddock/db";
 import { signServiceCall } from "@paddock/replicas";
 import type { Vault } from "@paddock/vault";
 import { Agent, type Dispatcher } from "undici";
@@ -27,6 +27,12 @@ export interface GuestRequest {
   path: string;
   body?: object;
   signal: AbortSignal;
+}
+
+export interface GuestDependencies {
+  database: Database;
+  vault: Vault;
+  guests: Pick<GuestClient, "send" | "request">;
 }
 
 /** Sends requests to guests, through the gateway that holds each one's tunnel. */

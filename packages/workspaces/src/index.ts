@@ -2,14 +2,22 @@
  * Workspaces and their runs. The API records intent, with its audit entry and any revocation, in one transaction.
  * The reconciler then makes the machine match, by steps that can each be repeated. A disk never has two machines.
  */
+
+export { approvalOperations, pruneApprovals, requestApproval } from "./egress/approvals.ts";
+export * from "./egress/logs.ts";
+export { egressOperations } from "./egress/rules.ts";
 export { execOperations } from "./exec.ts";
 export { GuestClient } from "./guest-client.ts";
+export { openAuthority } from "./keys.ts";
 export { findModelKey, type ModelKey, revokedAmong } from "./model-keys.ts";
 export { type WorkspaceDependencies, workspaceOperations } from "./operations.ts";
-export { policyOperations } from "./policy.ts";
+export { policyOperations } from "./org-policy.ts";
 export { consumeWakeups, type QueueSettings, Wakeups } from "./queue.ts";
 export { Reconciler, type ReconcilerDependencies } from "./reconciler.ts";
 export { retireRuns } from "./runs.ts";
+export { type Scrubber, scrubberOf } from "./scrubbing.ts";
+export { secretOperations } from "./secrets/operations.ts";
+export { setupOperations } from "./setup/operations.ts";
 export { sweep, unknownDisks, unsettledWorkspaces } from "./sweep.ts";
 export * from "./tunnels.ts";
 export { variableOperations } from "./variables.ts";

@@ -1,4 +1,5 @@
 import type { MachineState } from "@paddock/compute";
+import { limits, type SetupStep } from "@paddock/contract";
 
 export interface Intent {
   desired: "running" | "stopped" | "deleted";
@@ -15,7 +16,11 @@ export interface Observation {
     machine: MachineState;
     launched: boolean;
     connected: boolean;
+    /** How long ago the guest got its environment, if it has. */
+    deliveredMsAgo: number | null;
     ready: boolean;
+    hasStaleFiles: boolean;
+    dueSetup: SetupStep["name"] | undefined;
     startTimeoutMs: number;
     msLeft: number;
     owesMachineTime: boolean;
@@ -23,7 +28,8 @@ export interface Observation {
 }
 
 export type Step =
-  | { kind: "beginRun" | "createDisk" | "startMachine" | "deliverEnvironment" | "meter" }
+  | { kind: "beginRun" | "createDisk" | "startMachine" | "deliverEnvironment" | "markReady" }
+  | { kind: "meter" | "deliverFiles" | "advanceSetup" }
   | { kind: "replaceRun" | "stopMachine" | "finishRun" | "deleteDisk" | "rest" }
   | { kind: "fail"; reason: string }
   | { kind: "wait"; ms: number };
@@ -47,9 +53,14 @@ export function nextStep({ desired, generation, mayStart }: Intent, { hasDisk, r
     const when = run.ready ? "stopped unexpectedly" : "exited while it was starting";
     return { kind: "fail", reason: `The machine ${when}. The disk is kept, and the operator's log has the details.` };
   }
-  if (run.ready) {
-    if (run.owesMachineTime) return { kind: "meter" };
-    return run.connected ? { kind: "rest" } : { kind: "wait", ms: redialCheckMs };
+  if (run.deliveredMsAgo !== null) {
+    // A script that waits for `running` expects its repository to be there, but a slow clone must not fail the start.
+    const awaitsClone = run.dueSetup === "clone" && run.deliveredMsAgo < limits.cloneWaitMs && run.msLeft > 0;
+    if (!run.ready && !awaitsClone) return { kind: "markReady" };
+    if (run.ready && run.owesMachineTime) return { kind: "meter" };
+    if (!run.connected) return { kind: "wait", ms: redialCheckMs };
+    if (run.hasStaleFiles) return { kind: "deliverFiles" };
+    return { kind: run.dueSetup ? "advanceSetup" : "rest" };
   }
 
   if (run.msLeft <= 0) {

@@ -1,5 +1,6 @@
 import {
   type Isolation,
+  limits,
   type NewWorkspace,
   newId,
   PaddockError,
@@ -13,7 +14,9 @@ import {
 import { jsonb, type Tx, violates } from "@paddock/db";
 import { type Caller, readOrgPolicy } from "@paddock/identity";
 import type { Vault } from "@paddock/vault";
+import { withBothLists } from "./egress/rules.ts";
 import { changeIntent } from "./intent.ts";
+import { makeDeployKey } from "./keys.ts";
 import { admitStart, applyPolicy, lockPolicy } from "./policy.ts";
 import type { Wakeups } from "./queue.ts";
 import {
@@ -25,6 +28,8 @@ import {
   workspaceRecords,
   wrongState,
 } from "./records.ts";
+import { changePlan } from "./setup/operations.ts";
+import { stepsFor } from "./setup/steps.ts";
 import { checkVariables, storeVariables } from "./variables.ts";
 
 export interface WorkspaceDependencies {
@@ -62,6 +67,8 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
   return {
     async create(id: string, input: NewWorkspace): Promise<Workspace> {
       const { name, env = {}, size = "small", egress = { mode: "open" }, start = true, maxCreditsPerRequest } = input;
+      const { repo = null, setupCommand = null, startCommand = null, setupTimeoutMs = limits.setupTimeoutMs } = input;
+      const plan = { repo, setupCommand, startCommand, setupTimeoutMs };
       const variables = Object.entries(env);
       const record = await caller.inOrg(id, "workspace.create", async (tx, orgId) => {
         checkVariables(variables, []);
@@ -74,7 +81,9 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
             ownerId: caller.actor.userId,
             name,
             size,
-            egress: jsonb(egress),
+            egress: jsonb(withBothLists(egress)),
+            setupPlan: jsonb(plan),
+            setupSteps: jsonb(stepsFor(plan)),
             requestCap: maxCreditsPerRequest ? parseCredits(maxCreditsPerRequest) : null,
             driver: driver.name,
             isolation: driver.isolation,
@@ -89,10 +98,13 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
           });
         if (start) await admitStart(tx, workspace);
         await storeVariables(tx, vault, workspace, variables);
+        await makeDeployKey(tx, vault, workspace);
         await caller.audit(tx, orgId, "workspace.create", workspace.id, {
           name,
           size,
           start,
+          egress,
+          repo,
           variables: Object.keys(env),
         });
         return { ...workspace, runId: null, runGeneration: null, readyAt: null };
@@ -122,11 +134,18 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
 
     change: (id: string, change: WorkspaceChange) =>
       update(id, async (tx, record) => {
-        if (change.maxCreditsPerRequest === undefined) return;
-        const requestCap = change.maxCreditsPerRequest === null ? null : parseCredits(change.maxCreditsPerRequest);
-        await tx.updateTable("workspaces").set({ requestCap }).where("id", "=", record.id).execute();
-        await applyPolicy(tx, { ...record, requestCap }, await readOrgPolicy(tx, record.orgId));
-        await caller.audit(tx, record.orgId, "workspace.change", record.id, change);
+        const { maxCreditsPerRequest, ...plan } = change;
+        await changePlan(tx, record, plan);
+        if (maxCreditsPerRequest !== undefined) {
+          const requestCap = maxCreditsPerRequest === null ? null : parseCredits(maxCreditsPerRequest);
+          await tx.updateTable("workspaces").set({ requestCap }).where("id", "=", record.id).execute();
+          await applyPolicy(tx, { ...record, requestCap }, await readOrgPolicy(tx, record.orgId));
+        }
+        await caller.audit(tx, record.orgId, "workspace.change", record.id, {
+          fields: Object.keys(change),
+          maxCreditsPerRequest,
+          repo: plan.repo,
+        });
       }),
 
     start: (id: string) => update(id, (tx, record) => intend(tx, record, "running", "workspace.start")),

@@ -1,16 +1,15 @@
 import { formatCredits, type OrgId, PaddockError, type Policy } from "@paddock/contract";
 import { lockName, type Row, type Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
-import { type Caller, changeOrgPolicy, readOrgPolicy } from "@paddock/identity";
+import { readOrgPolicy } from "@paddock/identity";
 import { effectivePolicy } from "@paddock/policy";
-import { workspaceRecords } from "./records.ts";
 
 type Subject = Pick<Row<"workspaces">, "id" | "orgId" | "egress" | "requestCap" | "isolation">;
 
 /** The operator's level is the built-in ceilings. */
 export const policyOf = ({ egress, requestCap }: Pick<Subject, "egress" | "requestCap">, organization: Policy) =>
   effectivePolicy({}, organization, {
-    loosestEgress: egress.mode,
+    egress,
     maxCreditsPerRequest: requestCap === null ? null : formatCredits(requestCap),
   });
 
@@ -57,21 +56,12 @@ export async function applyPolicy(
   await announce(tx, "run", workspace.runId);
 }
 
-export function policyOperations(caller: Caller) {
-  return {
-    get: (id: string) => caller.inOrg(id, "org.read", readOrgPolicy),
-
-    change: (id: string, change: Policy) =>
-      caller.inOrg(id, "policy.change", async (tx, orgId) => {
-        await lockPolicy(tx, orgId);
-        const policy = await changeOrgPolicy(tx, orgId, change);
-        const running = await workspaceRecords(tx)
-          .where("workspaces.orgId", "=", orgId)
-          .where("runs.id", "is not", null)
-          .execute();
-        for (const workspace of running) await applyPolicy(tx, workspace, policy);
-        await caller.audit(tx, orgId, "policy.change", orgId, change);
-        return policy;
-      }),
-  };
+/** Has the gateways read the terms of a workspace's run again, or of all an organization's runs. */
+export async function announceToRuns(
+  tx: Tx,
+  { orgId, workspaceId }: Pick<Row<"secrets">, "orgId" | "workspaceId">,
+): Promise<void> {
+  let runs = tx.selectFrom("runs").select("id").where("orgId", "=", orgId).where("finishedAt", "is", null);
+  if (workspaceId) runs = runs.where("workspaceId", "=", workspaceId);
+  for (const { id } of await runs.execute()) await announce(tx, "run", id);
 }

@@ -1,25 +1,20 @@
 import { type DiskSpec, type Driver, DriverError } from "@paddock/compute";
 import { limits, sizes, type WorkspaceId } from "@paddock/contract";
-import { type Database, sql } from "@paddock/db";
-import { readOrgPolicy } from "@paddock/identity";
-import type { EnvironmentRequest, ShutdownRequest } from "@paddock/tunnel";
-import type { Vault } from "@paddock/vault";
+import { sql } from "@paddock/db";
+import type { ShutdownRequest } from "@paddock/tunnel";
 import type { Logger } from "pino";
-import { environmentOf } from "./environment.ts";
-import { type GuestClient, locateTunnel, type TunnelAddress } from "./guest-client.ts";
-import { issueModelKey } from "./model-keys.ts";
+import { deliverEnvironment, deliverFiles } from "./delivery.ts";
+import { type GuestDependencies, locateTunnel, type TunnelAddress } from "./guest-client.ts";
+import { openAuthority } from "./keys.ts";
 import { nextStep, type Observation, type Step } from "./next-step.ts";
-import { lockPolicy, policyOf } from "./policy.ts";
-import { lockWorkspace, type WorkspaceRecord, workspaceRecords } from "./records.ts";
+import { type WorkspaceRecord, workspaceRecords } from "./records.ts";
 import * as runs from "./runs.ts";
+import { advanceSetup } from "./setup/runner.ts";
+import { dueStep } from "./setup/steps.ts";
 import { owesMachineTime } from "./sweep.ts";
-import { openVariables } from "./variables.ts";
 
-export interface ReconcilerDependencies {
-  database: Database;
-  vault: Vault;
+export interface ReconcilerDependencies extends GuestDependencies {
   driver: Driver;
-  guests: Pick<GuestClient, "send">;
   log: Logger;
   startTimeoutMs: number;
 }
@@ -33,6 +28,7 @@ interface Look {
 
 const lockedRetryMs = 100;
 const failedRetryMs = 1_000;
+const setupCheckMs = { least: 50, most: 1_000 };
 const stepsAtOnce = 16;
 
 /** Performs what `nextStep` decides. */
@@ -61,6 +57,10 @@ export class Reconciler {
       const step = nextStep({ ...look.workspace, mayStart }, look.observed);
       if (step.kind === "rest") return undefined;
       if (step.kind === "wait") return step.ms;
+      if (step.kind === "advanceSetup" && look.tunnel) {
+        if (await advanceSetup(this.#deps, look.workspace, look.tunnel)) continue;
+        return Math.min(setupCheckMs.most, setupCheckMs.least + (look.observed.run?.deliveredMsAgo ?? 0) / 20);
+      }
       await this.#perform(step, look).catch((error) => this.#explain(error, look));
       // If others hold the credit, the minute stays owed and the sweep comes back to it.
       if (step.kind === "meter") return (await this.#look(id))?.workspace.desired === "running" ? undefined : 0;
@@ -82,6 +82,7 @@ export class Reconciler {
         .selectAll()
         .select([
           sql<number>`extract(epoch from deadline_at - now())::float8 * 1000`.as("msLeft"),
+          sql<number | null>`extract(epoch from now() - delivered_at)::float8 * 1000`.as("deliveredMsAgo"),
           owesMachineTime.as("owes"),
         ])
         .where("id", "=", runId)
@@ -94,7 +95,10 @@ export class Reconciler {
       machine,
       launched: run.launchedAt !== null,
       connected: tunnel !== undefined,
+      deliveredMsAgo: run.deliveredMsAgo,
       ready: run.readyAt !== null,
+      hasStaleFiles: run.filesVersion !== workspace.filesVersion,
+      dueSetup: dueStep(workspace.setupSteps)?.name,
       startTimeoutMs: Number(run.deadlineAt) - Number(run.createdAt),
       msLeft: run.msLeft,
       owesMachineTime: run.owes,
@@ -123,10 +127,16 @@ export class Reconciler {
           enrolmentToken: runs.enrolmentTokenOf(vault, run.id),
         };
         const { unenforced } = await driver.startMachine(machine);
-        return database.asSystem((tx) => runs.markLaunched(tx, run, unenforced));
+        await database.asSystem((tx) => runs.markLaunched(tx, run, unenforced));
+        // Made now, while the machine boots, instead of when it is needed.
+        return void (await openAuthority(database.system, vault, workspace));
       }
       case "deliverEnvironment":
-        return tunnel && this.#deliverEnvironment(workspace, run, tunnel);
+        return tunnel && deliverEnvironment(this.#deps, workspace, run, tunnel);
+      case "deliverFiles":
+        return tunnel && deliverFiles(this.#deps, workspace, run, tunnel);
+      case "markReady":
+        return database.asSystem((tx) => runs.markReady(tx, workspace, run));
       case "meter":
         return database.asSystem((tx) => runs.meterRun(tx, workspace, run.id));
       case "fail":
@@ -135,7 +145,7 @@ export class Reconciler {
       case "replaceRun":
         return database.asSystem((tx) => runs.replaceRun(tx, workspace, "The host restarted."));
       case "stopMachine":
-        if (tunnel && run.readyAt) await this.#askToShutDown(tunnel);
+        if (tunnel && run.deliveredAt) await this.#askToShutDown(tunnel);
         return driver.destroyMachine(run.id);
       case "finishRun":
         // A launch that was cut short may have left files but no machine.
@@ -165,28 +175,6 @@ export class Reconciler {
     if (!workspace.sealedDiskKey) throw new DriverError("Its disk has no key.");
     const key = await vault.unseal(database.system, runs.diskKeyPlace(workspace), workspace.sealedDiskKey);
     return { workspaceId: workspace.id, key, resources: sizes[workspace.size] };
-  }
-
-  async #deliverEnvironment(workspace: WorkspaceRecord, run: runs.Run, tunnel: TunnelAddress): Promise<void> {
-    const { database, vault, guests } = this.#deps;
-    const variables = await database.asSystem(async (tx) => {
-      await lockPolicy(tx, workspace.orgId);
-      const current = await lockWorkspace(tx, workspace);
-      if (current.generation !== workspace.generation) return undefined;
-      const { requestCap } = policyOf(current, await readOrgPolicy(tx, workspace.orgId));
-      const modelKey = await issueModelKey(tx, runs.payerOf(workspace, run), requestCap.value);
-      return environmentOf(workspace.id, await openVariables(tx, vault, workspace), modelKey);
-    });
-    if (!variables) return;
-    const body: EnvironmentRequest = { variables };
-    const status = await guests.send(tunnel, {
-      method: "PUT",
-      path: "/environment",
-      body,
-      signal: AbortSignal.timeout(limits.stopGraceMs),
-    });
-    if (status !== 204) throw new Error(`The guest answered ${status} to its environment`);
-    await database.asSystem((tx) => runs.markReady(tx, workspace, run));
   }
 
   /** A courtesy to the user's processes. The machine is destroyed whatever the guest does. */

@@ -1,6 +1,17 @@
-import { formatCredits, isId, notFound, PaddockError, type Workspace, type WorkspaceStatus } from "@paddock/contract";
+import {
+  cloneFolderOf,
+  formatCredits,
+  isId,
+  notFound,
+  PaddockError,
+  type Workspace,
+  type WorkspaceStatus,
+} from "@paddock/contract";
 import type { Db, Row, Tx } from "@paddock/db";
+import { emitEvent } from "@paddock/events";
 import { type Action, authorize, type Caller } from "@paddock/identity";
+
+export type Owner = Pick<Row<"workspaces">, "id" | "orgId">;
 
 /** Workspaces that still exist, each with its unfinished run if it has one. */
 export const withRuns = (db: Db) =>
@@ -35,14 +46,20 @@ export const toWorkspace = (record: WorkspaceRecord): Workspace => ({
   ownerId: record.ownerId,
   name: record.name,
   status: statusOf(record),
-  statusReason: record.reason,
+  statusReason: record.reason ?? record.setupSteps.find(({ reason }) => reason)?.reason ?? null,
   isolation: record.isolation,
   unenforced: record.unenforced,
   size: record.size,
   egress: record.egress,
   maxCreditsPerRequest: record.requestCap === null ? null : formatCredits(record.requestCap),
+  ...record.setupPlan,
+  repoPath: record.setupPlan.repo && cloneFolderOf(record.setupPlan.repo.url),
+  setup: record.setupSteps.map(({ name, status, reason }) => ({ name, status, reason })),
   createdAt: record.createdAt.toISOString(),
 });
+
+export const tell = (tx: Tx, { orgId, id, name }: WorkspaceRecord, type: string, data: object = {}) =>
+  emitEvent(tx, orgId, type, { orgId, workspaceId: id, name, ...data });
 
 export const wrongState = (record: WorkspaceRecord, remedy: string) =>
   new PaddockError("wrong_state", `The workspace ${record.name} is ${statusOf(record)}. ${remedy}`);

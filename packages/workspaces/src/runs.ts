@@ -4,11 +4,14 @@ import { randomBytes } from "node:crypto";
 import { recordAudit } from "@paddock/audit";
 import { newId, type RunId } from "@paddock/contract";
 import { type Database, fromNow, now, type Row, type Tx } from "@paddock/db";
-import { announce, emitEvent } from "@paddock/events";
+import { announce } from "@paddock/events";
 import { closeMachineTime, type MeteredRun, meterMachine, minutePriceOf, type Payer } from "@paddock/ledger";
 import { hashToken, makeToken, type Place, type Vault } from "@paddock/vault";
+import { endRunApprovals } from "./egress/approvals.ts";
 import { changeIntent } from "./intent.ts";
-import { lockWorkspace, type WorkspaceRecord, workspaceRecords } from "./records.ts";
+import { lockWorkspace, tell, type WorkspaceRecord, workspaceRecords } from "./records.ts";
+import { storeSteps } from "./setup/runner.ts";
+import { dueStep, reset } from "./setup/steps.ts";
 
 export type Run = Row<"runs">;
 
@@ -37,9 +40,6 @@ const metered = (workspace: WorkspaceRecord, run: Run): MeteredRun => ({
 export async function isUnchanged(tx: Tx, workspace: WorkspaceRecord): Promise<boolean> {
   return (await lockWorkspace(tx, workspace)).generation === workspace.generation;
 }
-
-const tell = (tx: Tx, { orgId, id, name }: WorkspaceRecord, type: string, data: object = {}) =>
-  emitEvent(tx, orgId, type, { orgId, workspaceId: id, name, ...data });
 
 /** Stops a workspace that nobody asked to stop, and says why. */
 async function halt(
@@ -91,6 +91,12 @@ export async function beginRun(
       .where("sealedDiskKey", "is", null)
       .execute();
   }
+  const { setupSteps } = await lockWorkspace(tx, workspace);
+  await storeSteps(
+    tx,
+    workspace,
+    reset(setupSteps, ({ name, status }) => name === "start" || status !== "succeeded"),
+  );
   const id = newId("run");
   const minutePrice = await minutePriceOf(tx, workspace.size);
   await tx
@@ -113,6 +119,12 @@ export async function markLaunched(tx: Tx, run: Run, unenforced: string[]): Prom
   await tx.updateTable("runs").set({ launchedAt: now }).where("id", "=", run.id).execute();
 }
 
+export async function markDelivered(tx: Tx, workspace: WorkspaceRecord, run: Run): Promise<void> {
+  if (!(await isUnchanged(tx, workspace))) return;
+  await tx.updateTable("runs").set({ deliveredAt: now }).where("id", "=", run.id).execute();
+  if (dueStep(workspace.setupSteps)?.name !== "clone") await markReady(tx, workspace, run);
+}
+
 export async function markReady(tx: Tx, workspace: WorkspaceRecord, run: Run): Promise<void> {
   if (!(await isUnchanged(tx, workspace))) return;
   await tx.updateTable("runs").set({ readyAt: now }).where("id", "=", run.id).execute();
@@ -133,7 +145,13 @@ export async function retireRuns(database: Database, reason: string): Promise<vo
 
 /** Only for a run whose machine has been seen to be gone. */
 export async function finishRun(tx: Tx, workspace: WorkspaceRecord, run: Run): Promise<void> {
-  await lockWorkspace(tx, workspace);
+  const { setupSteps } = await lockWorkspace(tx, workspace);
+  await storeSteps(
+    tx,
+    workspace,
+    reset(setupSteps, ({ status }) => status === "running"),
+  );
+  await endRunApprovals(tx, workspace.id);
   await tx.updateTable("runs").set({ finishedAt: now, gatewayId: null }).where("id", "=", run.id).execute();
   await tx
     .updateTable("workspaces")
@@ -146,13 +164,23 @@ export async function finishRun(tx: Tx, workspace: WorkspaceRecord, run: Run): P
   await tell(tx, workspace, "workspace.stopped", { runId: run.id });
 }
 
-/** Destroys the disk's key and the variables. The row stays, so that usage can still name the workspace. */
+/** Destroys the disk's key and all else that it had. The row stays, so that usage can still name the workspace. */
 export async function purgeWorkspace(tx: Tx, workspace: WorkspaceRecord): Promise<void> {
   await tx
     .updateTable("workspaces")
     .set({ deletedAt: now, sealedDiskKey: null, hasDisk: false })
     .where("id", "=", workspace.id)
     .execute();
-  await tx.deleteFrom("variables").where("workspaceId", "=", workspace.id).execute();
+  for (const table of [
+    "variables",
+    "secrets",
+    "workspaceKeys",
+    "setupLogs",
+    "approvals",
+    "connections",
+    "secretUses",
+  ] as const) {
+    await tx.deleteFrom(table).where("workspaceId", "=", workspace.id).execute();
+  }
   await tell(tx, workspace, "workspace.deleted");
 }

@@ -8,9 +8,13 @@ import { withRuns } from "./records.ts";
 export const owesMachineTime = sql<boolean>`
   runs.minute_price > 0 and runs.created_at + (runs.minutes_settled + 1) * interval '1 minute' <= ledger_now()`;
 
+const hasDueSetup = sql<boolean>`
+  coalesce(jsonb_path_query_first(setup_steps, '$[*] ? (@.status != "succeeded").status') <> '"failed"', false)`;
+
 const isAtRest = sql<boolean>`case desired
   when 'stopped' then runs.id is null
   when 'running' then coalesce(runs.generation = workspaces.generation and runs.ready_at is not null and not (${owesMachineTime})
+    and runs.files_version = workspaces.files_version and not (${hasDueSetup})
     and runs.gateway_id in (select id from replicas where expires_at > now()), false)
   else false end`;
 

@@ -1,8 +1,12 @@
 // What a gateway needs of runs: to let a guest in, and to record who holds its tunnel.
-import type { EgressMode, ReplicaId, RunId, WorkspaceId } from "@paddock/contract";
+import type { Decision, Egress, ReplicaId, RunId, WorkspaceId } from "@paddock/contract";
 import { type Db, now, sql } from "@paddock/db";
-import { hashToken } from "@paddock/vault";
+import type { BrokeredSecret } from "@paddock/egress";
+import type { Rule } from "@paddock/policy";
+import { hashToken, type Vault } from "@paddock/vault";
 import { policyOf } from "./policy.ts";
+import type { Owner } from "./records.ts";
+import { openSecrets } from "./secrets/store.ts";
 
 export interface TunnelLease {
   runId: RunId;
@@ -25,7 +29,7 @@ export function admitGuest(
     .set((eb) => ({ guestKey, gatewayId, tunnelEpoch: eb("tunnelEpoch", "+", 1) }))
     .where("id", "=", runId)
     .where("finishedAt", "is", null)
-    .where((eb) => eb("readyAt", "is not", null).or("deadlineAt", ">", now))
+    .where((eb) => eb("deliveredAt", "is not", null).or("deadlineAt", ">", now))
     .where((eb) =>
       eb("guestKey", "=", guestKey).or(eb("guestKey", "is", null).and("enrolmentHash", "=", hashToken(enrolmentToken))),
     )
@@ -42,22 +46,52 @@ export async function releaseTunnel(db: Db, { runId, epoch }: TunnelLease): Prom
     .execute();
 }
 
+/** All that a gateway decides a guest's connections by. */
 export interface TunnelTerms {
   epoch: number;
-  egressMode: EgressMode;
+  workspace: Owner & { name: string };
+  egress: Rule<Egress>[];
+  /** By host. Null is a question that is pending. */
+  approvals: Map<string, Decision | null>;
+  secrets: BrokeredSecret[];
 }
 
 /** The current terms of those runs that have not finished. */
-export async function readTunnelTerms(db: Db, runIds: RunId[]): Promise<Map<RunId, TunnelTerms>> {
+export async function readTunnelTerms(db: Db, vault: Vault, runIds: RunId[]): Promise<Map<RunId, TunnelTerms>> {
   const rows = await db
     .selectFrom("runs")
     .innerJoin("workspaces", "workspaces.id", "runs.workspaceId")
     .innerJoin("orgs", "orgs.id", "runs.orgId")
-    .select(["runs.id", "tunnelEpoch", "egress", "requestCap", "policy"])
+    .select([
+      "runs.id as runId",
+      "tunnelEpoch",
+      "workspaces.id",
+      "workspaces.orgId",
+      "workspaces.name",
+      "egress",
+      "requestCap",
+      "policy",
+    ])
+    // In the same statement, so that an `always` is never seen without its place on the list.
+    .select(
+      sql<
+        [string, Decision | null][] | null
+      >`(select jsonb_agg(array[host, decision]) from approvals where workspace_id = workspaces.id)`.as("approvals"),
+    )
     .where(sql<boolean>`runs.id = any (${runIds}::text[])`)
     .where("finishedAt", "is", null)
     .execute();
+  const secrets = await openSecrets(db, vault, rows);
   return new Map(
-    rows.map((row) => [row.id, { epoch: row.tunnelEpoch, egressMode: policyOf(row, row.policy).egressMode.value }]),
+    rows.map(({ runId, tunnelEpoch: epoch, id, orgId, name, approvals, ...rules }) => [
+      runId,
+      {
+        epoch,
+        workspace: { id, orgId, name },
+        egress: policyOf(rules, rules.policy).egress,
+        approvals: new Map(approvals),
+        secrets: secrets.get(id) ?? [],
+      },
+    ]),
   );
 }

@@ -1,10 +1,9 @@
 import { checkVariable, checkVariableName, limits, notFound, PaddockError, type Variable } from "@paddock/contract";
-import { type Db, now, type Row, sql, type Tx } from "@paddock/db";
+import { type Db, now, sql, type Tx } from "@paddock/db";
 import type { Caller } from "@paddock/identity";
 import type { Place, Vault } from "@paddock/vault";
-import { lockWorkspace, type WorkspaceRecord, withWorkspace, wrongState } from "./records.ts";
+import { lockWorkspace, type Owner, type WorkspaceRecord, withWorkspace, wrongState } from "./records.ts";
 
-type Owner = Pick<Row<"workspaces">, "id" | "orgId">;
 export type Variables = [name: string, value: string][];
 
 const placeOf = ({ orgId, id }: Owner, name: string): Place => [orgId, id, "variable", name];
@@ -95,6 +94,19 @@ export function variableOperations(caller: Caller, vault: Vault) {
           .where("name", "<>", name)
           .execute();
         checkVariables([[name, value]], others);
+        if (
+          await tx
+            .selectFrom("secrets")
+            .select("name")
+            .where("workspaceId", "=", record.id)
+            .where("name", "=", name)
+            .executeTakeFirst()
+        ) {
+          throw new PaddockError(
+            "name_taken",
+            `${name} is a brokered secret of this workspace; unset that to use its name.`,
+          );
+        }
         await storeVariables(tx, vault, record, [[name, value]]);
         await caller.audit(tx, record.orgId, "variable.set", record.id, { name });
       });

@@ -1,12 +1,18 @@
 import { type AlertSettings, webhookOperations } from "@paddock/alerts";
+import type { ProfileChange } from "@paddock/contract";
 import type { Database } from "@paddock/db";
 import { type Actor, Caller, orgOperations, tokenOperations } from "@paddock/identity";
 import { billingOperations, budgetOperations, usageOperations } from "@paddock/ledger";
 import { providerOperations } from "@paddock/providers";
 import {
+  approvalOperations,
+  egressOperations,
   execOperations,
   type GuestClient,
+  logOperations,
   policyOperations,
+  secretOperations,
+  setupOperations,
   variableOperations,
   type Wakeups,
   type WorkspaceDependencies,
@@ -32,6 +38,12 @@ export function operationsFor(actor: Actor, deps: ApiDependencies) {
     policy: policyOperations(caller),
     workspaces: workspaceOperations(caller, deps),
     variables: variableOperations(caller, deps.vault),
+    egress: egressOperations(caller),
+    approvals: approvalOperations(caller),
+    logs: logOperations(caller),
+    secrets: secretOperations(caller, deps.vault),
+    setup: setupOperations(caller, deps.vault, deps.wakeups),
+    changeProfile: (change: ProfileChange) => caller.changeProfile(change),
     exec: execOperations(caller, deps.guests),
     providers: providerOperations(caller, deps.vault),
     billing: billingOperations(caller),

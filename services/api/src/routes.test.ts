@@ -1,5 +1,6 @@
 // Walks the OpenAPI document, and holds every operation to the audience that it publishes.
 import { execFileSync } from "node:child_process";
+import { requestApproval } from "@paddock/workspaces";
 import { expect, test } from "vitest";
 import { apiClient } from "#test/http.ts";
 import { startPlane } from "#test/plane.ts";
@@ -12,9 +13,17 @@ const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
 
 let serial = 0;
 const model = { inputUsdPerMTok: "1", outputUsdPerMTok: "1", contextTokens: 10, maxOutputTokens: 10 };
+const secret = { value: "value", hosts: ["a.test"] };
 const bodies = {
   createWorkspace: () => ({ name: `w${++serial}`, start: false }),
   changeWorkspace: () => ({}),
+  setEgress: () => ({ mode: "ask" }),
+  changeEgress: () => ({}),
+  changeSharedEgress: () => ({}),
+  decideApproval: () => ({ decision: "once" }),
+  setSecret: () => secret,
+  setSharedSecret: () => secret,
+  changeMe: () => ({}),
   exec: () => ({ command: ["true"] }),
   setVariable: () => ({ value: "v" }),
   createOrg: () => ({ name: "o" }),
@@ -63,8 +72,17 @@ test.each(operations)("$method $path", async ({ operationId, method, path, reque
   };
   const made = async (route, id) => (await org.ok("POST", `${org.path}/${route}`, bodies[id]())).id;
   const parameters = {
-    orgId: () => org.id,
-    workspaceId: async () => (await callers.user.workspace({ start: false, env: { x: "1" } })).id,
+    orgId: () => org.ok("PUT", `${org.path}/secrets/x`, secret).then(() => org.id),
+    async workspaceId() {
+      const workspace = await callers.user.workspace({ start: false, env: path.includes("secrets") ? {} : { x: "1" } });
+      if (path.includes("secrets")) await org.ok("PUT", `${workspace.path}/secrets/x`, secret);
+      return workspace.id;
+    },
+    async approvalId() {
+      const workspace = await callers.user.workspace({ egress: { mode: "ask" } });
+      await plane.database.asSystem((tx) => requestApproval(tx, workspace, { host: "a.test", port: 443 }));
+      return (await org.list("approvals")).at(-1).id;
+    },
     tokenId: () => made("tokens", "createToken"),
     budgetId: () => made("budgets", "createBudget"),
     webhookId: () => made("webhooks", "createWebhook"),

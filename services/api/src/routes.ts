@@ -1,11 +1,15 @@
 import { billingRoutes } from "./billing/balance.ts";
 import { budgetRoutes } from "./billing/budgets.ts";
 import { usageRoutes } from "./billing/usage.ts";
+import { approvalRoutes } from "./egress/approvals.ts";
+import { egressRoutes } from "./egress/rules.ts";
+import { secretRoutes } from "./egress/secrets.ts";
 import { logRoutes } from "./orgs/logs.ts";
 import { orgRoutes } from "./orgs/orgs.ts";
 import { tokenRoutes } from "./orgs/tokens.ts";
 import { providerRoutes } from "./providers/providers.ts";
 import { webhookRoutes } from "./webhooks/webhooks.ts";
+import { setupRoutes } from "./workspaces/setup.ts";
 import { variableRoutes } from "./workspaces/variables.ts";
 import { workspaceRoutes } from "./workspaces/workspaces.ts";
 
@@ -13,6 +17,10 @@ import { workspaceRoutes } from "./workspaces/workspaces.ts";
 export const routes = {
   Workspaces: workspaceRoutes,
   Variables: variableRoutes,
+  Egress: egressRoutes,
+  Approvals: approvalRoutes,
+  Secrets: secretRoutes,
+  "Repositories and setup": setupRoutes,
   Organizations: orgRoutes,
   Tokens: tokenRoutes,
   "Audit and events": logRoutes,

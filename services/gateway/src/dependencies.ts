@@ -1,11 +1,11 @@
 import type { Database } from "@paddock/db";
-import type { InternalHosts, Resolve } from "@paddock/egress";
+import type { InternalHosts, NameService } from "@paddock/egress";
 import type { Feed } from "@paddock/events";
 import type { Vault } from "@paddock/vault";
 import type { Wakeups } from "@paddock/workspaces";
 import type { Logger } from "pino";
 
-export interface GatewayDependencies {
+export interface GatewayDependencies extends NameService {
   database: Database;
   vault: Vault;
   feed: Feed;
@@ -14,5 +14,6 @@ export interface GatewayDependencies {
   /** Where this host's machines look for a gateway's socket. */
   tunnelFolder: string;
   internalHosts: InternalHosts;
-  resolve: Resolve;
+  /** How long a connection waits for a person. */
+  approvalWaitMs: number;
 }

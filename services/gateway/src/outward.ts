@@ -1,94 +1,94 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
-import type { Socket } from "node:net";
-import type { EgressMode } from "@paddock/contract";
-import { type Destination, formatDestination, parseDestination, routeFromWorkspace } from "@paddock/egress";
-import { guestLimits, reasonHeader, routerHost, splice } from "@paddock/tunnel";
+import { normalizeHost } from "@paddock/contract";
+import { type Destination, parseDestination } from "@paddock/egress";
+import { guestLimits, recordTypes, routerHost, splice } from "@paddock/tunnel";
+import type { TunnelTerms } from "@paddock/workspaces";
+import { Connection, type Passage } from "./connection.ts";
 import type { GatewayDependencies } from "./dependencies.ts";
-import { dial } from "./dial.ts";
+import { Gatekeeper } from "./gatekeeper.ts";
+import { Guest } from "./guest.ts";
+import { Journal } from "./journal.ts";
+import { asRefusal, Refusal } from "./refusal.ts";
 import type { Routers } from "./routers.ts";
+import { isOpen, refuse } from "./streams.ts";
 
-interface Refusal {
-  status: number;
-  reason: string;
-}
-
-function readDestination(headers: IncomingHttpHeaders): Destination | undefined {
+function readDestination(authority = ""): Destination | undefined {
   try {
-    return headers[":method"] === "CONNECT"
-      ? parseDestination(decodeURIComponent(headers[":authority"] ?? ""))
-      : undefined;
+    return parseDestination(decodeURIComponent(authority));
   } catch {
     return undefined;
   }
 }
 
-const isRouter = ({ host, port }: Destination) => host === routerHost && port === 80;
-const isOpen = (stream: ServerHttp2Stream) => !stream.destroyed && !stream.closed;
-
-function refuse(stream: ServerHttp2Stream, { status, reason }: Refusal): void {
-  if (!isOpen(stream)) return;
-  stream.respond({ ":status": status, [reasonHeader]: encodeURIComponent(reason) }, { endStream: true });
-}
-
-/** One guest's connections to the world. */
+/** All that one guest asks of the world. */
 export class Outward {
   readonly #routers: Routers;
-  readonly #deps: GatewayDependencies;
-  /** Counted until the look-up and the dial are over too, so cancelling a stream frees nothing early. */
-  readonly #connections = new Map<ServerHttp2Stream, Destination>();
-  #mode: EgressMode;
+  readonly #passage: Passage;
+  readonly #connections = new Set<Connection>();
+  /** Each is counted until its look-up and its dial are over too, so cancelling a stream frees nothing early. */
+  readonly #serving = new Set<Promise<void>>();
 
-  constructor(mode: EgressMode, routers: Routers, deps: GatewayDependencies) {
-    this.#mode = mode;
+  constructor(terms: TunnelTerms, routers: Routers, deps: GatewayDependencies) {
+    const guest = new Guest(terms, deps);
     this.#routers = routers;
-    this.#deps = deps;
+    this.#passage = { guest, gatekeeper: new Gatekeeper(guest), journal: new Journal(guest) };
   }
 
-  /** Also cuts the connections that the mode forbids. */
-  setMode(mode: EgressMode): void {
-    this.#mode = mode;
-    if (mode !== "none") return;
-    for (const [stream, destination] of this.#connections)
-      if (!isRouter(destination)) stream.destroy(new Error("Forbidden"));
+  /** Also cuts the connections that the terms forbid, and lets those that were waiting go on. */
+  setTerms(terms: TunnelTerms): void {
+    this.#passage.guest.terms = terms;
+    for (const connection of this.#connections) connection.reconsider();
+    this.#passage.gatekeeper.reconsider();
   }
 
   carry(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
-    const destination = readDestination(headers);
-    if (!destination) refuse(stream, { status: 400, reason: "That is not a host name or an address." });
-    else if (this.#connections.size >= guestLimits.connectionsAtOnce) {
-      refuse(stream, {
-        status: 429,
-        reason: `This workspace has ${guestLimits.connectionsAtOnce} connections open already.`,
-      });
-    } else {
-      this.#connections.set(stream, destination);
-      this.#serve(stream, destination)
-        .catch(() => stream.destroy(new Error("Failed")))
-        .finally(() => this.#connections.delete(stream));
+    const destination = headers[":method"] === "CONNECT" ? readDestination(headers[":authority"]) : undefined;
+    const isRouter = destination?.host === routerHost && destination.port === 80;
+    const connection = destination && !isRouter ? new Connection(stream, destination, this.#passage) : undefined;
+    if (this.#serving.size >= guestLimits.connectionsAtOnce) {
+      const refusal = new Refusal(429, `This workspace has ${guestLimits.connectionsAtOnce} connections open already.`);
+      if (connection) connection.end(refusal);
+      else refuse(stream, refusal);
+      return;
     }
+    if (connection) this.#connections.add(connection);
+    const serving = (
+      connection?.serve() ?? (isRouter ? this.#toRouter(stream) : this.#lookUp(stream, headers[":path"]))
+    )
+      .catch((error) => refuse(stream, asRefusal(error)))
+      .finally(() => {
+        this.#serving.delete(serving);
+        if (connection) this.#connections.delete(connection);
+      });
+    this.#serving.add(serving);
   }
 
-  async #serve(stream: ServerHttp2Stream, destination: Destination): Promise<void> {
+  /** Call it after the tunnel has closed. */
+  async close(): Promise<void> {
+    await Promise.all(this.#serving);
+    await this.#passage.journal.close();
+  }
+
+  async #toRouter(stream: ServerHttp2Stream): Promise<void> {
     const closed = new Promise((resolve) => stream.on("close", resolve));
-    const result = await this.#connect(destination);
-    if ("reason" in result) return refuse(stream, result);
-    if (!isOpen(stream) || result.destroyed) {
-      result.destroy();
-      throw new Error("Closed while connecting");
-    }
+    const socket = await this.#routers.connect();
+    if (!socket) throw new Refusal(503, "No model router is running.");
+    if (!isOpen(stream)) return void socket.destroy();
     stream.respond({ ":status": 200 });
-    splice(result, stream);
+    splice(socket, stream);
     await closed;
   }
 
-  async #connect(destination: Destination): Promise<Socket | Refusal> {
-    if (isRouter(destination))
-      return (await this.#routers.connect()) ?? { status: 503, reason: "No model router is running." };
-    const route = await routeFromWorkspace(destination, this.#mode, this.#deps);
-    if (route.verdict !== "allowed") return { status: route.verdict === "refused" ? 403 : 502, reason: route.reason };
-    return dial(route.addresses, route.port).catch(({ code }) => ({
-      status: 502,
-      reason: `${formatDestination(destination)} cannot be reached (${code === "ABORT_ERR" ? "no answer" : code}).`,
-    }));
+  /** A name that may not be reached is not looked up, so DNS carries nothing out. */
+  async #lookUp(stream: ServerHttp2Stream, path = ""): Promise<void> {
+    const query = new URLSearchParams(path.startsWith("/dns?") ? path.slice("/dns".length) : "");
+    const type = recordTypes.find((each) => each === query.get("type"));
+    if (!type) throw new Refusal(400, "That is not a host name or an address.");
+    const name = normalizeHost(query.get("name") ?? "");
+    const records =
+      name && !this.#passage.gatekeeper.objection(name) ? await this.#passage.guest.deps.records(name, type) : [];
+    if (!isOpen(stream)) return;
+    stream.respond({ ":status": 200 });
+    stream.end(JSON.stringify(records));
   }
 }

@@ -62,13 +62,13 @@ export class Tunnels {
   }
 
   async #serve(socket: WebSocket, closed: Promise<void>): Promise<void> {
-    const { database, wakeups } = this.#deps;
+    const { database, vault, wakeups } = this.#deps;
     const claim = await Promise.race([challenge(socket), closed]);
     const lease = claim && (await admitGuest(database.system, this.#gatewayId, claim));
     if (!lease) return socket.close(closeCodes.refused);
     const { runId, workspaceId } = lease;
     try {
-      const terms = (await readTunnelTerms(database.system, [runId])).get(runId);
+      const terms = (await readTunnelTerms(database.system, vault, [runId])).get(runId);
       const older = this.#byRun.get(runId);
       if (terms?.epoch !== lease.epoch || (older?.lease.epoch ?? 0) > lease.epoch)
         return socket.close(closeCodes.tryAgain);
@@ -76,7 +76,7 @@ export class Tunnels {
       older?.socket.terminate();
 
       socket.send(JSON.stringify({ accepted: true }));
-      const outward = new Outward(terms.egressMode, this.#routers, this.#deps);
+      const outward = new Outward(terms, this.#routers, this.#deps);
       const inward = openLink(socket, "gateway", (stream, headers) => outward.carry(stream, headers));
       const tunnel = { lease, socket, inward, outward, lastHeardAt: performance.now() };
       socket.on("pong", () => {
@@ -89,6 +89,7 @@ export class Tunnels {
 
       await closed;
       if (this.#byRun.get(runId) === tunnel) this.#byRun.delete(runId);
+      await outward.close();
     } finally {
       await releaseTunnel(database.system, lease).finally(() => wakeups.wake(workspaceId));
     }
@@ -105,11 +106,12 @@ export class Tunnels {
     this.#stale.clear();
     const terms = await readTunnelTerms(
       this.#deps.database.system,
+      this.#deps.vault,
       tunnels.map(({ lease }) => lease.runId),
     );
     for (const { lease, socket, outward } of tunnels) {
       const current = terms.get(lease.runId);
-      if (current?.epoch === lease.epoch) outward.setMode(current.egressMode);
+      if (current?.epoch === lease.epoch) outward.setTerms(current);
       else socket.terminate();
     }
   }

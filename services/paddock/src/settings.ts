@@ -1,5 +1,6 @@
+import { isIP } from "node:net";
 import { HttpUrl, limits } from "@paddock/contract";
-import { parseInternalHosts } from "@paddock/egress";
+import { parseDestination, parseInternalHosts } from "@paddock/egress";
 import { z } from "zod";
 
 const url = (pattern: RegExp, example: string) => z.string().regex(pattern, `must be a URL such as ${example}`);
@@ -28,6 +29,15 @@ export const Settings = z.object({
   PADDOCK_PUBLIC_URL: HttpUrl.transform((text) => text.replace(/\/+$/, "")).optional(),
   PADDOCK_GATEWAY_URL: url(/^(http|ws)s?:\/\/./, "wss://gateway.example.com").optional(),
   PADDOCK_INTERNAL_HOSTS: InternalHosts.prefault(""),
+  PADDOCK_DNS_SERVERS: z
+    .string()
+    .transform((text) => text.split(",").map((server) => server.trim()))
+    .refine(
+      (servers) => servers.every((server) => isIP(parseDestination(server)?.host ?? server) || isIP(server)),
+      "must be addresses, each with or without a port",
+    )
+    .optional(),
+  PADDOCK_APPROVAL_WAIT_MS: whole(3_600_000).default(limits.approvalWaitMs),
   PADDOCK_WEBHOOK_ALLOW_PRIVATE: z.stringbool("must be true or false").default(false),
   PADDOCK_SMTP_URL: url(/^smtps?:\/\/./, "smtps://user:password@host").optional(),
   PADDOCK_SMTP_FROM: z.string().includes("@", "must be an email address").default("paddock@localhost"),

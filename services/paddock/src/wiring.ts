@@ -1,7 +1,7 @@
 // Gives each service its dependencies. `up` starts all four from one wiring, and `serve` starts one.
 import { startApi } from "@paddock/api";
 import type { Driver } from "@paddock/compute";
-import { systemResolver } from "@paddock/egress";
+import { nameService } from "@paddock/egress";
 import { Feed } from "@paddock/events";
 import { startGateway } from "@paddock/gateway";
 import { replaceFile } from "@paddock/host";
@@ -32,7 +32,7 @@ export async function wire({ settings, state, log, started }: Invocation, { data
       const queue = { redisUrl, installationId: vault.installationId };
       const wakeups = started.adopt(new Wakeups(queue, log), (opened) => opened.close());
       const guests = started.adopt(new GuestClient(vault), (opened) => opened.close());
-      const network = { internalHosts: settings.PADDOCK_INTERNAL_HOSTS, resolve: systemResolver() };
+      const network = { internalHosts: settings.PADDOCK_INTERNAL_HOSTS, ...nameService(settings.PADDOCK_DNS_SERVERS) };
       const smtp = settings.PADDOCK_SMTP_URL
         ? { url: settings.PADDOCK_SMTP_URL, from: settings.PADDOCK_SMTP_FROM }
         : undefined;
@@ -46,7 +46,16 @@ export async function wire({ settings, state, log, started }: Invocation, { data
           replaceFile(state.file("api-url"), settings.PADDOCK_PUBLIC_URL ?? api.url);
           return api;
         },
-        gateway: (port: number) => startGateway({ ...deps, ...network, tunnelFolder: state.tunnelFolder() }, port),
+        gateway: (port: number) =>
+          startGateway(
+            {
+              ...deps,
+              ...network,
+              approvalWaitMs: settings.PADDOCK_APPROVAL_WAIT_MS,
+              tunnelFolder: state.tunnelFolder(),
+            },
+            port,
+          ),
         worker: (driver: Driver) => startWorker({ ...deps, driver }),
         stopAllMachines: (driver: Driver) => stopAllMachines({ ...deps, driver }),
       };

@@ -1,9 +1,13 @@
 import { dataOf, type Schemas } from "@paddock/sdk";
-import { define, noWait, option, repeated } from "../command.ts";
+import { commaList, define, noWait, option, repeated } from "../command.ts";
 import { misuse } from "../failures.ts";
 import { settle } from "../waiting.ts";
+import { modes } from "./egress/rules.ts";
+import { type SetupOptions, setupOptions, toPlan } from "./setup/options.ts";
 
-interface Options {
+interface Options extends SetupOptions {
+  allow?: string[];
+  deny?: string[];
   env?: string[];
   size?: Schemas["Workspace"]["size"];
   egress?: Schemas["Egress"]["mode"];
@@ -27,15 +31,40 @@ export const create = define<Options>({
   options: [
     repeated("-e, --env <name[=value]>", "set a variable; a name alone takes its value from this shell"),
     option("--size <size>", "small if absent").choices(["small", "medium", "large"]),
-    option("--egress <mode>", "what it may reach; open if absent").choices(["open", "none"]),
+    option("--egress <mode>", "what it may reach (default: open, or allowlist with --allow)").choices(modes),
+    commaList("--allow <hosts>", "hosts, *. wildcards or presets such as @npm to allow"),
+    commaList("--deny <hosts>", "those to deny"),
+    ...setupOptions(),
     option("--max-credits-per-request <credits>", "a cap below 2,000 for each model call"),
     option("--no-start", "leave it stopped"),
     noWait(),
   ],
-  examples: ["create demo", "create demo --env NPM_TOKEN --env NODE_ENV=test --size medium"],
-  async run(context, [name = ""], { env = [], size, egress, maxCreditsPerRequest, start, wait }) {
+  examples: [
+    "create demo",
+    "create demo --env NPM_TOKEN --env NODE_ENV=test --size medium",
+    "create app --repo git@github.com:example/app.git --setup 'npm ci' --allow @github,@npm",
+  ],
+  async run(context, [name = ""], options) {
+    const {
+      env = [],
+      size,
+      allow,
+      deny,
+      egress: mode = allow ? "allowlist" : "open",
+      maxCreditsPerRequest,
+      start,
+      wait,
+    } = options;
     const variables = Object.fromEntries(env.map((text) => toVariable(text, context.terminal.io.env)));
-    const body = { name, env: variables, size, egress: egress && { mode: egress }, maxCreditsPerRequest, start };
+    const body = {
+      name,
+      env: variables,
+      size,
+      egress: { mode, allow, deny },
+      ...toPlan(options),
+      maxCreditsPerRequest,
+      start,
+    };
     const workspace = await dataOf(
       context.api.POST("/v1/orgs/{orgId}/workspaces", { params: await context.org(), body }),
     );

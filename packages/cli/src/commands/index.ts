@@ -1,3 +1,6 @@
+import { approvalsAllow } from "./approvals/allow.ts";
+import { approvalsDeny } from "./approvals/deny.ts";
+import { approvalsList } from "./approvals/list.ts";
 import { budgetCreate } from "./budget/create.ts";
 import { budgetDelete } from "./budget/delete.ts";
 import { budgetList } from "./budget/list.ts";
@@ -7,6 +10,14 @@ import { creditGrant } from "./credit/grant.ts";
 import { creditSet } from "./credit/set.ts";
 import { creditShow } from "./credit/show.ts";
 import { remove } from "./delete.ts";
+import { deployKeyRotate } from "./deploy-key/rotate.ts";
+import { deployKeyShow } from "./deploy-key/show.ts";
+import { egressAllow } from "./egress/allow.ts";
+import { egressDeny } from "./egress/deny.ts";
+import { egressLog } from "./egress/log.ts";
+import { egressRemove } from "./egress/remove.ts";
+import { egressSet } from "./egress/set.ts";
+import { egressShow } from "./egress/show.ts";
 import { envList } from "./env/list.ts";
 import { envSet } from "./env/set.ts";
 import { envUnset } from "./env/unset.ts";
@@ -17,9 +28,17 @@ import { priceList } from "./price/list.ts";
 import { priceMachine } from "./price/machine.ts";
 import { priceSet } from "./price/set.ts";
 import { priceUnset } from "./price/unset.ts";
+import { profile } from "./profile.ts";
 import { providerDelete } from "./provider/delete.ts";
 import { providerList } from "./provider/list.ts";
 import { providerSet } from "./provider/set.ts";
+import { secretList } from "./secret/list.ts";
+import { secretLog } from "./secret/log.ts";
+import { secretSet } from "./secret/set.ts";
+import { secretUnset } from "./secret/unset.ts";
+import { setupLog } from "./setup/log.ts";
+import { setupRetry } from "./setup/retry.ts";
+import { setupSet } from "./setup/set.ts";
 import { start } from "./start.ts";
 import { status } from "./status.ts";
 import { stop } from "./stop.ts";
@@ -33,6 +52,11 @@ import { webhookTest } from "./webhook/test.ts";
 /** The first words that have commands under them. */
 export const groups: Record<string, string> = {
   env: "Write-only variables",
+  egress: "What a workspace may reach",
+  secret: "Brokered secrets, which never enter a workspace",
+  approvals: "Hosts that workspaces are asking to reach",
+  "deploy-key": "A workspace's SSH key",
+  setup: "The clone and the setup commands",
   credit: "The balance",
   budget: "Limits on spending, and alerts",
   webhook: "Where alerts go",
@@ -53,6 +77,25 @@ export const commands = [
   envList,
   envSet,
   envUnset,
+  egressAllow,
+  egressDeny,
+  egressLog,
+  egressRemove,
+  egressSet,
+  egressShow,
+  secretList,
+  secretLog,
+  secretSet,
+  secretUnset,
+  approvalsAllow,
+  approvalsDeny,
+  approvalsList,
+  deployKeyRotate,
+  deployKeyShow,
+  setupLog,
+  setupRetry,
+  setupSet,
+  profile,
   usage,
   creditGrant,
   creditSet,

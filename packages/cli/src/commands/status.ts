@@ -14,6 +14,8 @@ export const status = define({
       size: (w) => w.size,
       "not limited": (w) => w.unenforced.join(", "),
       egress: (w) => w.egress.mode,
+      repository: (w) => w.repo && `${w.repo.url}${w.repo.ref ? ` (${w.repo.ref})` : ""} at ${w.repoPath}`,
+      setup: (w) => w.setup.map(({ name, status }) => `${name} ${status}`).join(", "),
       "credits a request": (w) => w.maxCreditsPerRequest,
       created: (w) => w.createdAt,
     });

@@ -53,6 +53,7 @@ function userCommand({ resources }: BootPlan): string[] {
     ],
     ["--uid", "1000", "--gid", "1000", "--cap-drop", "ALL", "--info-fd", "3"],
     systemMounts(),
+    ["--ro-bind", "/run/paddock", "/run/paddock"],
     ["--ro-bind", "/etc", "/etc", "--ro-bind", guestPayload, guestPayload, "--bind", home, home],
     ["--proc", "/proc", "--dev", "/dev", ...["/tmp", "/var/tmp", "/dev/shm"].flatMap(scratch), "--remount-ro", "/"],
     ["/bin/sh", "-c", init],
@@ -84,7 +85,19 @@ function machineCommand(plan: BootPlan): string[] {
     ["--ro-bind", bwrap, guestBwrap],
     ["--ro-bind-try", join(librariesOf(bwrap), "libcap.so.2"), join(librariesOf(guestBwrap), "libcap.so.2")],
     ["--ro-bind", payload, guestPayload, "--ro-bind", tunnelFolder, guestTunnelFolder],
-    ["--bind", join(diskFolder, "home"), home, "--proc", "/proc", "--dev", "/dev", "--dir", "/tmp"],
+    [
+      "--bind",
+      join(diskFolder, "home"),
+      home,
+      "--proc",
+      "/proc",
+      "--dev",
+      "/dev",
+      "--dir",
+      "/tmp",
+      "--dir",
+      "/run/paddock",
+    ],
     ["/bin/sh", "-c", machineScript(plan)],
   ].flat();
 }

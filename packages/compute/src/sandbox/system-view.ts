@@ -1,5 +1,5 @@
 import { chmodSync, globSync, lstatSync, mkdirSync, readlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 
 const systemRoots = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 
@@ -30,6 +30,8 @@ const ownEtc = {
   group: "root:x:0:\nagent:x:1000:\nnogroup:x:65534:\n",
   hostname: "workspace\n",
   hosts: "127.0.0.1 localhost workspace\n::1 localhost\n",
+  // Every address is a stand-in, so a host's key is remembered by its name alone.
+  "ssh/ssh_config": `StrictHostKeyChecking accept-new\nCheckHostIP no\n${["paddock_ed25519", "id_ed25519", "id_ecdsa", "id_rsa"].map((name) => `IdentityFile ~/.ssh/${name}\n`).join("")}`,
   "resolv.conf": "nameserver 127.0.0.1\n",
   "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\nservices: files\nprotocols: files\n",
 };
@@ -51,9 +53,10 @@ export function etcMounts(folder: string): string[] {
   mkdirSync(folder, { recursive: true });
   chmodSync(folder, 0o755);
   const own = Object.entries(ownEtc).flatMap(([name, content]) => {
-    writeFileSync(join(folder, name), content);
-    chmodSync(join(folder, name), 0o644);
-    return ["--ro-bind", join(folder, name), `/etc/${name}`];
+    const file = join(folder, basename(name));
+    writeFileSync(file, content);
+    chmodSync(file, 0o644);
+    return ["--ro-bind", file, `/etc/${name}`];
   });
   const shared = globSync(sharedEtc.map((name) => `/etc/${name}`)).flatMap((path) => ["--ro-bind-try", path, path]);
   return [...own, ...shared];

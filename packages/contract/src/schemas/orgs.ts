@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { limits } from "../limits.ts";
+import { Egress } from "./egress.ts";
 import { Label, PositiveCredits, Timestamp } from "./fields.ts";
 
 /** From the least trusted to the most. */
@@ -12,7 +13,12 @@ export const NewOrg = z.strictObject({ name: Label });
 export const Org = z.object({ id: z.string(), name: z.string(), role: Role, createdAt: Timestamp }).meta({ id: "Org" });
 export type Org = z.infer<typeof Org>;
 
-export const Me = z.object({ id: z.string(), name: z.string(), operator: z.boolean() }).meta({ id: "Me" });
+export const Me = z
+  .object({ id: z.string(), name: z.string(), email: z.string().nullable(), operator: z.boolean() })
+  .meta({ id: "Me" });
+
+export const ProfileChange = z.strictObject({ name: Label, email: z.email().max(254).nullable() }).partial();
+export type ProfileChange = z.infer<typeof ProfileChange>;
 
 export const Member = z
   .object({ id: z.string(), name: z.string(), role: Role, kind: z.enum(["person", "service"]) })
@@ -32,11 +38,6 @@ export const IssuedToken = Token.extend({ token: z.string().meta({ description: 
 export const Isolation = z.enum(["sandbox", "vm"]);
 export type Isolation = z.infer<typeof Isolation>;
 
-/** From the tightest to the loosest. */
-export const egressModes = ["none", "open"] as const;
-export const EgressMode = z.enum(egressModes);
-export type EgressMode = z.infer<typeof EgressMode>;
-
 export const RequestCap = PositiveCredits(limits.creditsPerRequest);
 
 export const Policy = z
@@ -44,7 +45,7 @@ export const Policy = z
     maxRunningWorkspaces: z.int().min(0).max(limits.runningWorkspacesPerOrg).nullable(),
     requireIsolation: Isolation.nullable(),
     maxCreditsPerRequest: RequestCap.nullable(),
-    loosestEgress: EgressMode.nullable(),
+    egress: Egress.nullable(),
   })
   .partial()
   .meta({ id: "Policy", description: "A rule that is null or absent leaves the decision to the other levels." });

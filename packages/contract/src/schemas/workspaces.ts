@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { isId } from "../ids.ts";
 import { limits } from "../limits.ts";
+import { Egress } from "./egress.ts";
 import { Credits, Handle, Timestamp } from "./fields.ts";
-import { EgressMode, Isolation, RequestCap } from "./orgs.ts";
+import { Isolation, RequestCap } from "./orgs.ts";
 import { PageQuery } from "./pages.ts";
+import { SetupPlan, SetupStep, setupFields } from "./setup.ts";
 import { execveFault } from "./variables.ts";
 
 export const Size = z.enum(["small", "medium", "large"]);
@@ -25,20 +27,20 @@ export const sizes: Record<Size, Resources> = {
 export const WorkspaceStatus = z.enum(["starting", "running", "stopping", "stopped", "failed", "deleting"]);
 export type WorkspaceStatus = z.infer<typeof WorkspaceStatus>;
 
-export const Egress = z.strictObject({ mode: EgressMode }).meta({ id: "Egress" });
-export type Egress = z.infer<typeof Egress>;
-
 export const NewWorkspace = z.strictObject({
   name: Handle.refine((name) => !isId("ws", name), "must not look like a workspace id"),
   env: z.record(z.string(), z.string()).optional(),
   size: Size.optional().meta({ description: "`small` if absent." }),
   egress: Egress.optional().meta({ description: "`open` if absent." }),
   maxCreditsPerRequest: RequestCap.optional(),
+  ...SetupPlan.partial().shape,
   start: z.boolean().optional().meta({ description: "True if absent." }),
 });
 export type NewWorkspace = z.infer<typeof NewWorkspace>;
 
-export const WorkspaceChange = z.strictObject({ maxCreditsPerRequest: RequestCap.nullable().optional() });
+export const WorkspaceChange = z
+  .strictObject({ maxCreditsPerRequest: RequestCap.nullable(), ...setupFields })
+  .partial();
 export type WorkspaceChange = z.infer<typeof WorkspaceChange>;
 
 export const WorkspaceQuery = PageQuery.extend({ name: Handle.optional() });
@@ -57,6 +59,9 @@ export const Workspace = z
     size: Size,
     egress: Egress,
     maxCreditsPerRequest: Credits.nullable(),
+    ...setupFields,
+    repoPath: z.string().nullable(),
+    setup: z.array(SetupStep).meta({ description: "In order. One that fails holds back those after it." }),
     createdAt: Timestamp,
   })
   .meta({ id: "Workspace" });

@@ -1,5 +1,8 @@
-import { Me, Member, NewOrg, Org, PageOf, PageQuery, Policy } from "@paddock/contract";
+import { Me, Member, NewOrg, Org, PageOf, PageQuery, Policy, ProfileChange } from "@paddock/contract";
+import type { Actor } from "@paddock/identity";
 import { route } from "../route.ts";
+
+const describe = ({ userId, name, email, isOperator }: Actor) => ({ id: userId, name, email, operator: isOperator });
 
 export const orgRoutes = [
   route({
@@ -9,7 +12,17 @@ export const orgRoutes = [
     summary: "Tell whose token this is",
     access: "anyone",
     reply: Me,
-    handle: async ({ actor }) => ({ id: actor.userId, name: actor.name, operator: actor.isOperator }),
+    handle: async ({ actor }) => describe(actor),
+  }),
+  route({
+    id: "changeMe",
+    method: "patch",
+    path: "/v1/me",
+    summary: "Set the name and address that git uses in the caller's workspaces",
+    access: "anyone",
+    body: ProfileChange,
+    reply: Me,
+    handle: ({ actor, ops, body }) => ops.changeProfile(body).then(() => ({ ...describe(actor), ...body })),
   }),
   route({
     id: "createOrg",

@@ -44,7 +44,7 @@ export const workspaceRoutes = [
     id: "changeWorkspace",
     method: "patch",
     path: "/v1/workspaces/{workspaceId}",
-    summary: "Change a workspace's cap per request, at once",
+    summary: "Change a workspace's cap per request, repository or setup commands, at once",
     access: "user",
     body: WorkspaceChange,
     reply: Workspace,

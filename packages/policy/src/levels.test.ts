@@ -8,7 +8,6 @@ const policy = fc.record(
     maxRunningWorkspaces: maybe(fc.nat(20)),
     requireIsolation: maybe(fc.constantFrom("sandbox", "vm")),
     maxCreditsPerRequest: maybe(fc.integer({ min: 1, max: 2000 }).map(String)),
-    loosestEgress: maybe(fc.constantFrom("none", "open")),
   },
   { requiredKeys: [] },
 );
@@ -21,7 +20,6 @@ test("the tightest rule of any level wins", () =>
         maxRunningWorkspaces: { value: Math.min(10_000, ...all("maxRunningWorkspaces")) },
         requireIsolation: { value: all("requireIsolation").includes("vm") ? "vm" : "sandbox" },
         requestCap: { value: BigInt(Math.min(2000, ...all("maxCreditsPerRequest"))) * 1_000_000n },
-        egressMode: { value: all("loosestEgress").includes("none") ? "none" : "open" },
       });
     }),
   ));

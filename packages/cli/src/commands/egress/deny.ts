@@ -1,0 +1,6 @@
+import { listEditor } from "./rules.ts";
+
+export const egressDeny = listEditor("deny", "Deny hosts in every mode, and cut their connections", [
+  "egress deny demo pastebin.com",
+  "egress deny --all-workspaces '*.ngrok.io'",
+]);

@@ -1,0 +1,53 @@
+import { dataOf, type Schemas } from "@paddock/sdk";
+import { type Definition, define } from "../../command.ts";
+import { type Context, of } from "../../context.ts";
+import { allWorkspaces, findHolder, type HolderOptions } from "../../holder.ts";
+
+type Rules = Schemas["Egress"] & Partial<Schemas["WorkspaceEgress"]>;
+type Change = Partial<Schemas["Egress"]> & { remove?: string[] };
+
+export const modes = ["open", "allowlist", "ask", "none"];
+
+export function printRules({ terminal }: Context, rules: Rules): void {
+  terminal.fields(rules, {
+    mode: (r) => r.mode,
+    allow: (r) => r.allow?.join(" "),
+    deny: (r) => r.deny?.join(" "),
+    "organization's mode": (r) => r.organization?.mode,
+    "organization's allow": (r) => r.organization?.allow?.join(" "),
+    "organization's deny": (r) => r.organization?.deny?.join(" "),
+  });
+  if (rules.overruled?.length) terminal.note(`Still refused, by another of these rules: ${rules.overruled.join(" ")}`);
+  if (rules.mode === "open" && rules.allow?.length)
+    terminal.note(
+      "The mode is open, so the allow list limits nothing. To limit it: agent cloud egress set --mode allowlist",
+    );
+}
+
+export async function changeRules(
+  context: Context,
+  workspace: { id: string } | undefined,
+  body: Change,
+): Promise<void> {
+  const { api } = context;
+  const rules = workspace
+    ? await dataOf(api.PATCH("/v1/workspaces/{workspaceId}/egress", { ...of(workspace), body }))
+    : await dataOf(api.PATCH("/v1/orgs/{orgId}/egress", { params: await context.org(), body }));
+  printRules(context, rules);
+}
+
+/** A command that moves hosts on or off the lists. */
+export const listEditor = (list: "allow" | "deny" | "remove", summary: string, examples: string[]): Definition =>
+  define<HolderOptions>({
+    usage: `egress ${list} [workspace] [hosts...]`,
+    summary,
+    options: [allWorkspaces()],
+    examples,
+    async run(context, args, options) {
+      const { workspace, rest } = await findHolder(context, args, options, {
+        what: "one or more hosts",
+        most: Number.POSITIVE_INFINITY,
+      });
+      await changeRules(context, workspace, { [list]: rest.flatMap((hosts) => hosts.split(",")) });
+    },
+  });

@@ -1,0 +1,33 @@
+import type { Schemas } from "@paddock/sdk";
+import { commaList, define, option } from "../../command.ts";
+import { misuse } from "../../failures.ts";
+import { allWorkspaces, findHolder, type HolderOptions } from "../../holder.ts";
+import { changeRules, modes } from "./rules.ts";
+
+export const egressSet = define<HolderOptions & Partial<Schemas["Egress"]>>({
+  usage: "egress set [workspace] [mode]",
+  summary: "Set the mode, at once. The lists are kept",
+  options: [
+    option("--mode <mode>", "the same as the argument").choices(modes),
+    commaList("--allow <hosts>", "also allow these"),
+    commaList("--deny <hosts>", "also deny these"),
+    allWorkspaces(),
+  ],
+  examples: [
+    "egress set demo allowlist --allow @npm,@github",
+    "egress set demo ask",
+    "egress set --all-workspaces --mode ask",
+  ],
+  async run(context, args, options) {
+    const { workspace, rest } = await findHolder(context, options.mode ? [...args, options.mode] : args, options, {
+      what: "a mode",
+      most: 1,
+    });
+    if (!modes.includes(rest[0] ?? "")) throw misuse(`The modes are ${modes.join(", ")}.`);
+    await changeRules(context, workspace, {
+      mode: rest[0] as Schemas["Egress"]["mode"],
+      allow: options.allow,
+      deny: options.deny,
+    });
+  },
+});

@@ -1,0 +1,41 @@
+import { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { echoesOf, echoFilter, hideEchoes } from "./echoes.ts";
+
+const value = 's3cr/et+"value"';
+const echoes = echoesOf(value, "SHOWN");
+
+test("a stream is changed as the whole text would be, wherever it is cut", () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.array(fc.constantFrom(value, value.slice(0, 6), value.slice(6, -1), "x", "\n", "é")),
+      fc.integer({ min: 1, max: 30 }),
+      async (pieces, size) => {
+        const bytes = Buffer.from(pieces.join(""));
+        const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, index) =>
+          bytes.subarray(index * size, (index + 1) * size),
+        );
+        expect(await text(Readable.from(chunks).pipe(echoFilter(echoes)))).toBe(
+          pieces.join("").replaceAll(value, "SHOWN"),
+        );
+      },
+    ),
+    { numRuns: 500 },
+  ));
+
+test("the value is found in JSON, in a URL, and in Basic credentials with any user name", () => {
+  const basic = ["a", "ab", "abc"].map((user) => btoa(`${user}:${value}`));
+  for (const spelling of [JSON.stringify(value), encodeURIComponent(value), ...basic])
+    expect(hideEchoes(spelling, echoes)).toMatch(/^.{0,7}SHOWN.{0,3}$/);
+});
+
+test("an event is not delayed, and what is kept back does not depend on the value", () => {
+  const passed = (start) => {
+    const filter = echoFilter(echoes);
+    filter.write(start);
+    return String(filter.read());
+  };
+  expect([passed("data: 1\n\n"), passed("1\ns3cr"), passed("1\nzzzz")]).toEqual(["data: 1\n\n", "1\n", "1\n"]);
+});

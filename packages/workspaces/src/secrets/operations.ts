@@ -1,0 +1,132 @@
+import {
+  checkVariableName,
+  limits,
+  notFound,
+  type OrgId,
+  PaddockError,
+  type Secret,
+  type SecretSettings,
+} from "@paddock/contract";
+import { now, type Row, type Tx } from "@paddock/db";
+import type { Caller } from "@paddock/identity";
+import type { Vault } from "@paddock/vault";
+import { announceToRuns, lockPolicy } from "../policy.ts";
+import { lockWorkspace, withWorkspace, wrongState } from "../records.ts";
+import { readSecrets, secretPlace } from "./store.ts";
+
+type Holder = Pick<Row<"secrets">, "orgId" | "workspaceId">;
+
+const toSecret = ({
+  name,
+  workspaceId,
+  hosts,
+  methods,
+  paths,
+  expiresAt,
+  gitUsername,
+  updatedAt,
+}: Row<"secrets">): Secret => ({
+  name,
+  owner: workspaceId ? "workspace" : "organization",
+  hosts,
+  methods,
+  paths,
+  expiresAt: expiresAt?.toISOString() ?? null,
+  gitUsername,
+  updatedAt: updatedAt.toISOString(),
+});
+
+const heldBy = (tx: Tx, { orgId, workspaceId }: Holder) =>
+  tx
+    .selectFrom("secrets")
+    .selectAll()
+    .where("orgId", "=", orgId)
+    .where("workspaceId", "is not distinct from", workspaceId)
+    .orderBy("name")
+    .execute();
+
+export function secretOperations(caller: Caller, vault: Vault) {
+  /** Every setting is given anew with the value, so nobody can point a value that they do not know at another host. */
+  async function set(tx: Tx, holder: Holder, name: string, { value, ...settings }: SecretSettings): Promise<Secret> {
+    checkVariableName(name);
+    const { hosts, methods = null, paths = null, gitUsername = "x-access-token" } = settings;
+    const expiresAt = settings.expiresAt ? new Date(settings.expiresAt) : null;
+    if (expiresAt && expiresAt <= new Date()) throw new PaddockError("invalid_request", "expiresAt: is in the past.");
+    if ((await heldBy(tx, holder)).filter((other) => other.name !== name).length >= limits.secretsPerOwner) {
+      throw new PaddockError(
+        "quota_exceeded",
+        `There are ${limits.secretsPerOwner} secrets here already. Remove one first.`,
+      );
+    }
+    const sealedValue = await vault.seal(tx, secretPlace({ ...holder, name, hosts }), value);
+    const terms = { sealedValue, hosts, methods, paths, expiresAt, gitUsername, updatedAt: now };
+    const row = await tx
+      .insertInto("secrets")
+      .values({ ...holder, name, ...terms })
+      .onConflict((conflict) => conflict.constraint("secret_names").doUpdateSet(terms))
+      .returningAll()
+      .executeTakeFirstOrThrow();
+    await announceToRuns(tx, holder);
+    await caller.audit(tx, holder.orgId, "secret.set", holder.workspaceId ?? holder.orgId, { name, ...settings });
+    return toSecret(row);
+  }
+
+  async function unset(tx: Tx, holder: Holder, name: string): Promise<void> {
+    checkVariableName(name);
+    const { orgId, workspaceId } = holder;
+    const { numDeletedRows } = await tx
+      .deleteFrom("secrets")
+      .where("orgId", "=", orgId)
+      .where("workspaceId", "is not distinct from", workspaceId)
+      .where("name", "=", name)
+      .executeTakeFirstOrThrow();
+    if (numDeletedRows === 0n) throw notFound(`secret of the ${workspaceId ? "workspace" : "organization"}'s own`);
+    await announceToRuns(tx, holder);
+    await caller.audit(tx, orgId, "secret.unset", workspaceId ?? orgId, { name });
+  }
+
+  const inWorkspace = <T>(id: string, work: (tx: Tx, holder: Holder) => Promise<T>) =>
+    withWorkspace(caller, id, "workspace.use", async (tx, found) => {
+      const record = await lockWorkspace(tx, found);
+      if (record.desired === "deleted") throw wrongState(record, "Its secrets go with it.");
+      return work(tx, { orgId: record.orgId, workspaceId: record.id });
+    });
+
+  const inOrg = <T>(id: string, work: (tx: Tx, holder: Holder) => Promise<T>) =>
+    caller.inOrg(id, "secrets.manage", async (tx, orgId: OrgId) => {
+      await lockPolicy(tx, orgId);
+      return work(tx, { orgId, workspaceId: null });
+    });
+
+  return {
+    /** Those that serve the workspace, its organization's included. */
+    list: (id: string) =>
+      withWorkspace(caller, id, "workspace.read", async (tx, record) =>
+        ((await readSecrets(tx, [record])).get(record.id) ?? []).map(toSecret),
+      ),
+
+    set: (id: string, name: string, settings: SecretSettings) =>
+      inWorkspace(id, async (tx, holder) => {
+        checkVariableName(name);
+        if (
+          await tx
+            .selectFrom("variables")
+            .select("name")
+            .where("workspaceId", "=", holder.workspaceId)
+            .where("name", "=", name)
+            .executeTakeFirst()
+        ) {
+          throw new PaddockError("name_taken", `${name} is a variable of this workspace; unset that to use its name.`);
+        }
+        return set(tx, holder, name, settings);
+      }),
+
+    unset: (id: string, name: string) => inWorkspace(id, (tx, holder) => unset(tx, holder, name)),
+
+    listShared: (id: string) =>
+      caller.inOrg(id, "org.read", async (tx, orgId) => (await heldBy(tx, { orgId, workspaceId: null })).map(toSecret)),
+    setShared: (id: string, name: string, settings: SecretSettings) =>
+      inOrg(id, (tx, holder) => set(tx, holder, name, settings)),
+    unsetShared: (id: string, name: string) => inOrg(id, (tx, holder) => unset(tx, holder, name)),
+  };
+}

@@ -1,0 +1,92 @@
+import { PaddockError, type SetupLog, type SetupPlan } from "@paddock/contract";
+import { jsonb, type Tx } from "@paddock/db";
+import type { Caller } from "@paddock/identity";
+import type { Vault } from "@paddock/vault";
+import { describeDeployKey, makeDeployKey } from "../keys.ts";
+import type { Wakeups } from "../queue.ts";
+import {
+  lockWorkspace,
+  readWorkspace,
+  toWorkspace,
+  type WorkspaceRecord,
+  withWorkspace,
+  wrongState,
+} from "../records.ts";
+import { logPlace, storeSteps } from "./runner.ts";
+import { reset, stepsFor } from "./steps.ts";
+
+/** Has the reconciler give a running guest its deploy key and git settings again. */
+async function refreshFiles(tx: Tx, { id }: WorkspaceRecord): Promise<void> {
+  await tx
+    .updateTable("workspaces")
+    .set((eb) => ({ filesVersion: eb("filesVersion", "+", 1) }))
+    .where("id", "=", id)
+    .execute();
+}
+
+/** For a workspace that is locked. A step whose part has changed is run again, at once if the workspace is running. */
+export async function changePlan(tx: Tx, record: WorkspaceRecord, change: Partial<SetupPlan>): Promise<void> {
+  if (Object.keys(change).length === 0) return;
+  const running = record.setupSteps.find(({ status }) => status === "running");
+  if (running)
+    throw new PaddockError("wrong_state", `The ${running.name} step is running. Wait for it, or stop the workspace.`);
+  const plan = { ...record.setupPlan, ...change };
+  await tx
+    .updateTable("workspaces")
+    .set({ setupPlan: jsonb(plan) })
+    .where("id", "=", record.id)
+    .execute();
+  await storeSteps(tx, record, stepsFor(plan, record));
+  await refreshFiles(tx, record);
+}
+
+export function setupOperations(caller: Caller, vault: Vault, wakeups: Pick<Wakeups, "wake">) {
+  async function update<T>(id: string, work: (tx: Tx, record: WorkspaceRecord) => Promise<T>): Promise<T> {
+    const { record, result } = await withWorkspace(caller, id, "workspace.use", async (tx, found) => {
+      const record = await lockWorkspace(tx, found);
+      if (record.desired === "deleted") throw wrongState(record, "That cannot be undone.");
+      await refreshFiles(tx, record);
+      return { record, result: await work(tx, record) };
+    });
+    wakeups.wake(record.id);
+    return result;
+  }
+
+  return {
+    deployKey: (id: string) => withWorkspace(caller, id, "workspace.read", describeDeployKey),
+
+    rotateDeployKey: (id: string) =>
+      update(id, async (tx, record) => {
+        const withdrawn = (await describeDeployKey(tx, record)).fingerprint;
+        await makeDeployKey(tx, vault, record);
+        await caller.audit(tx, record.orgId, "deploy_key.rotate", record.id, { withdrawn });
+        return describeDeployKey(tx, record);
+      }),
+
+    /** What has succeeded is never done again. */
+    retry: (id: string) =>
+      update(id, async (tx, record) => {
+        await storeSteps(
+          tx,
+          record,
+          reset(record.setupSteps, ({ status }) => status === "failed"),
+        );
+        await caller.audit(tx, record.orgId, "setup.retry", record.id);
+        return toWorkspace(await readWorkspace(tx, id));
+      }),
+
+    logs: (id: string) =>
+      withWorkspace(caller, id, "workspace.use", async (tx, record) => {
+        const logs: SetupLog[] = [];
+        for (const { step, sealedLog, at } of await tx
+          .selectFrom("setupLogs")
+          .selectAll()
+          .where("workspaceId", "=", record.id)
+          .orderBy("step")
+          .execute()) {
+          logs.push({ step, log: await vault.unseal(tx, logPlace(record, step), sealedLog), at: at.toISOString() });
+        }
+        return logs;
+      }),
+  };
+}

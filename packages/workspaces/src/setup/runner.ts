@@ -1,0 +1,107 @@
+// Runs a step as a session in the guest, and looks in on it. No worker waits for one, and any worker can finish it.
+import { limits, newId } from "@paddock/contract";
+import { jsonb, now, type Tx } from "@paddock/db";
+import type { SessionRequest } from "@paddock/tunnel";
+import type { Place } from "@paddock/vault";
+import type { GuestDependencies, GuestRequest, TunnelAddress } from "../guest-client.ts";
+import { lockWorkspace, type Owner, tell, type WorkspaceRecord } from "../records.ts";
+import { scrubberOf } from "../scrubbing.ts";
+import { SessionOutput } from "../session-output.ts";
+import { commandOf, dueStep, faultOf, type Step } from "./steps.ts";
+
+/** A result waits this long for a control plane that is down. */
+const keepMs = 7 * 86_400_000;
+
+export const logPlace = ({ orgId, id }: Owner, step: string): Place => [orgId, id, "setup log", step];
+
+export async function storeSteps(tx: Tx, { id }: Owner, steps: Step[]): Promise<void> {
+  await tx
+    .updateTable("workspaces")
+    .set({ setupSteps: jsonb(steps) })
+    .where("id", "=", id)
+    .execute();
+}
+
+/** Replaces the due step, unless the workspace's intent or plan has changed meanwhile. */
+async function replaceStep(tx: Tx, workspace: WorkspaceRecord, step: Step, next: Step): Promise<boolean> {
+  const { generation, setupSteps } = await lockWorkspace(tx, workspace);
+  const due = dueStep(setupSteps);
+  if (generation !== workspace.generation || due?.name !== step.name || due.sessionId !== step.sessionId) return false;
+  await storeSteps(
+    tx,
+    workspace,
+    setupSteps.map((each) => (each === due ? next : each)),
+  );
+  return true;
+}
+
+async function conclude(
+  { database, vault }: GuestDependencies,
+  workspace: WorkspaceRecord,
+  step: Step,
+  body: AsyncIterable<Buffer>,
+): Promise<void> {
+  const output = new SessionOutput();
+  const end = await output.read(body);
+  if (!end) throw new Error("The tunnel closed before the step's result was read");
+  const text = output.text("stdout", "utf8") + output.text("stderr", "utf8");
+  // A value that the limit cut in two would not be recognized, so the line that it cut goes too.
+  const whole = end.truncated
+    ? `${text.slice(0, text.lastIndexOf("\n") + 1)}[The rest of the output was dropped.]\n`
+    : text;
+  const scrubbed = (await scrubberOf(database.system, vault, workspace)).text(whole);
+  const log = Buffer.from(scrubbed).subarray(-limits.setupLogBytes).toString();
+  const reason = faultOf(step, end, text, workspace.setupPlan, workspace.name) ?? null;
+
+  await database.asSystem(async (tx) => {
+    if (!(await replaceStep(tx, workspace, step, { name: step.name, status: reason ? "failed" : "succeeded", reason })))
+      return;
+    const entry = { sealedLog: await vault.seal(tx, logPlace(workspace, step.name), log), at: now };
+    await tx
+      .insertInto("setupLogs")
+      .values({ orgId: workspace.orgId, workspaceId: workspace.id, step: step.name, ...entry })
+      .onConflict((conflict) => conflict.columns(["workspaceId", "step"]).doUpdateSet(entry))
+      .execute();
+    if (reason) await tell(tx, workspace, "workspace.setup_failed", { step: step.name, reason });
+  });
+}
+
+/** Takes the due step a stage further. Returns false if it is running, and there is nothing to do but wait. */
+export async function advanceSetup(
+  deps: GuestDependencies,
+  workspace: WorkspaceRecord,
+  tunnel: TunnelAddress,
+): Promise<boolean> {
+  const { database, guests } = deps;
+  const step = dueStep(workspace.setupSteps);
+  if (!step) return true;
+  if (!step.sessionId) {
+    // The id is committed first, so a worker that dies here cannot start the step twice.
+    await database.asSystem((tx) =>
+      replaceStep(tx, workspace, step, { ...step, status: "running", sessionId: newId("ses") }),
+    );
+    return true;
+  }
+
+  const ask = (method: GuestRequest["method"], rest = ""): GuestRequest => ({
+    method,
+    path: `/sessions/${step.sessionId}${rest}`,
+    signal: AbortSignal.timeout(limits.stopGraceMs),
+  });
+  const status = await guests.send(tunnel, ask("GET"));
+  if (status === 404) {
+    const { setupPlan } = workspace;
+    const body: SessionRequest = {
+      ...commandOf(step, setupPlan),
+      stdinBase64: "",
+      timeoutMs: setupPlan.setupTimeoutMs,
+      outputLimitBytes: limits.execOutputBytes,
+      keepMs,
+    };
+    await guests.send(tunnel, { ...ask("PUT"), body });
+  }
+  if (status !== 204) return false;
+  await conclude(deps, workspace, step, (await guests.request(tunnel, ask("GET", "/output?from=0"))).body);
+  await guests.send(tunnel, ask("DELETE"));
+  return true;
+}

@@ -1,0 +1,85 @@
+// The steps that prepare a workspace: what each runs, and what its result means. All of this is pure.
+import { cloneFolderOf, type SetupPlan } from "@paddock/contract";
+import type { Row } from "@paddock/db";
+import type { SessionEnd } from "@paddock/tunnel";
+
+export type Step = Row<"workspaces">["setupSteps"][number];
+
+const fields = { clone: "repo", setup: "setupCommand", start: "startCommand" } as const;
+const pending = (name: Step["name"]): Step => ({ name, status: "pending", reason: null });
+
+/** The steps for a plan. One whose part of the plan is as it was keeps its state, so nothing is done twice. */
+export function stepsFor(plan: SetupPlan, before?: { setupPlan: SetupPlan; setupSteps: Step[] }): Step[] {
+  const text = (part: SetupPlan["repo" | "setupCommand"]) =>
+    typeof part === "string" ? part : `${part?.url} ${part?.ref}`;
+  return (["clone", "setup", "start"] as const).flatMap((name) => {
+    const part = plan[fields[name]];
+    const isSame = before && text(before.setupPlan[fields[name]]) === text(part);
+    return part ? (isSame && before.setupSteps.find((step) => step.name === name)) || pending(name) : [];
+  });
+}
+
+/** The step to work on, if there is one. A failure holds back those after it. */
+export function dueStep(steps: Step[]): Step | undefined {
+  const first = steps.find(({ status }) => status !== "succeeded");
+  return first?.status === "failed" ? undefined : first;
+}
+
+/** Makes the steps that are chosen wait to be run again. */
+export const reset = (steps: Step[], isChosen: (step: Step) => boolean) =>
+  steps.map((step) => (isChosen(step) ? pending(step.name) : step));
+
+// The address and the ref are arguments, never part of the script. The clone is made aside and moved into place,
+// which fails rather than replace anything.
+const cloneScript = `url=$1 ref=$2 place=$3 draft=/home/agent/.paddock-clone
+  export GIT_TERMINAL_PROMPT=0 GIT_ALLOW_PROTOCOL=ssh:https:http LC_ALL=C
+  if [ "$(git --git-dir="$place/.git" config remote.origin.url)" = "$url" ]; then echo "$place is a clone already."; exit 0; fi
+  if [ -e "$place" ] && ! rmdir "$place"; then exit 73; fi
+  trap 'rm -rf "$draft"' EXIT
+  rm -rf "$draft" && git clone -- "$url" "$draft" || exit
+  [ -z "$ref" ] || git -C "$draft" -c advice.detachedHead=false checkout "$ref" -- || exit 74
+  mv -T "$draft" "$place"`;
+
+export function commandOf({ name }: Step, { repo, ...plan }: SetupPlan): { command: string[]; cwd?: string } {
+  const inBash = (script: string, ...args: string[]) => ["/bin/bash", "-c", `exec 2>&1; ${script}`, name, ...args];
+  const folder = repo ? cloneFolderOf(repo.url) : "/home/agent";
+  if (name === "clone") return { command: inBash(cloneScript, repo?.url ?? "", repo?.ref ?? "", folder) };
+  return { command: inBash(`set -e; ${plan[fields[name]]}`), cwd: folder };
+}
+
+function cloneFault(exitCode: number, log: string, { repo }: SetupPlan, workspace: string): string {
+  const isSsh = !repo?.url.startsWith("http");
+  if (exitCode === 73) return `${cloneFolderOf(repo?.url ?? "")} has files in it already. Move them aside.`;
+  if (exitCode === 74) return `The repository has no branch, tag or commit ${repo?.ref}.`;
+  if (/Host key verification failed/.test(log))
+    return "The server's host key is not the one in ~/.ssh/known_hosts. If the change is expected, remove the old one there.";
+  if (
+    isSsh &&
+    /Permission denied \(|Repository not found|could not be found or you don't have permission|access denied/i.test(log)
+  ) {
+    return `The deploy key is not registered for this repository. Show it with \`agent cloud deploy-key show ${workspace}\`.`;
+  }
+  if (/could not read (Username|Password)|Authentication failed/.test(log)) {
+    return `The server wants a token that it accepts. Set one with \`agent cloud secret set ${workspace} GIT_TOKEN --host HOST\`.`;
+  }
+  if (/Connection (reset|closed)|Recv failure|Paddock: |Failed to connect|non-properly terminated/.test(log)) {
+    return `The server could not be reached. See \`agent cloud egress log ${workspace}\`.`;
+  }
+  return `See \`agent cloud setup log ${workspace}\`.`;
+}
+
+/** Why a step failed, in our own words, or nothing if it succeeded. */
+export function faultOf(
+  { name }: Step,
+  { exitCode, timedOut }: SessionEnd,
+  log: string,
+  plan: SetupPlan,
+  workspace: string,
+): string | undefined {
+  if (exitCode === 0) return undefined;
+  const subject = name === "clone" ? "The clone" : `The ${name} command`;
+  const retry = `To try again: agent cloud setup retry ${workspace}`;
+  if (name === "clone" && !timedOut) return `${subject} failed. ${cloneFault(exitCode, log, plan, workspace)} ${retry}`;
+  const outcome = timedOut ? `was killed after ${plan.setupTimeoutMs / 1000} s` : `exited with ${exitCode}`;
+  return `${subject} ${outcome}. See \`agent cloud setup log ${workspace}\`. ${retry}`;
+}

@@ -1,0 +1,224 @@
+import { once } from "node:events";
+import type { ServerHttp2Stream } from "node:http2";
+import type { Socket } from "node:net";
+import { type Duplex, duplexPair } from "node:stream";
+import { connect as connectTls, TLSSocket } from "node:tls";
+import { egressPorts, newId, normalizeHost } from "@paddock/contract";
+import { type Destination, formatDestination, routeTo } from "@paddock/egress";
+import { isRestricted } from "@paddock/policy";
+import { splice, waitingStatus } from "@paddock/tunnel";
+import type { ConnectionEntry } from "@paddock/workspaces";
+import { dial } from "./dial.ts";
+import { awaitOpening } from "./first-bytes.ts";
+import type { Gatekeeper } from "./gatekeeper.ts";
+import type { Guest } from "./guest.ts";
+import { relayHttp } from "./http/relay.ts";
+import type { Journal } from "./journal.ts";
+import { asRefusal, Refusal } from "./refusal.ts";
+import { isOpen, refuse } from "./streams.ts";
+
+export interface Passage {
+  guest: Guest;
+  gatekeeper: Gatekeeper;
+  journal: Journal;
+}
+
+const verifyWithinMs = 10_000;
+
+/** One connection from a guest to the world: decided, dialled, looked at, carried and logged. */
+export class Connection {
+  readonly #stream: ServerHttp2Stream;
+  readonly #destination: Destination;
+  readonly #passage: Passage;
+  readonly #closed = new AbortController();
+  /** Each name that it has shown and been admitted to, and whether a person allowed that for it alone. */
+  readonly #names = new Map<string, { once: boolean }>();
+  #entry: ConnectionEntry;
+  #socket: Socket | undefined;
+  /** What it carries could hold a name that cannot be read. */
+  #isOpaque = false;
+
+  constructor(stream: ServerHttp2Stream, destination: Destination, passage: Passage) {
+    this.#stream = stream;
+    this.#destination = destination;
+    this.#passage = passage;
+    this.#entry = {
+      id: newId("con"),
+      ...destination,
+      verdict: "allowed",
+      reason: null,
+      bytesSent: 0n,
+      bytesReceived: 0n,
+      at: new Date(),
+      endedAt: null,
+    };
+    stream.on("close", () => this.#closed.abort());
+  }
+
+  /** Resolves when it is over, its look-up and its dial included. */
+  async serve(): Promise<void> {
+    try {
+      await this.#open();
+      if (!this.#closed.signal.aborted) await once(this.#closed.signal, "abort");
+    } catch (error) {
+      this.end(asRefusal(error));
+    }
+    this.#log({ endedAt: new Date() });
+  }
+
+  /** Cuts it if the rules now forbid it. */
+  reconsider(): void {
+    const refusal = this.#objection();
+    if (refusal) this.end(refusal, "cut");
+    else if (this.#socket && BigInt(this.#socket.bytesRead) !== this.#entry.bytesReceived) this.#log({});
+  }
+
+  end(refusal: Refusal, verdict: ConnectionEntry["verdict"] = refusal.status < 500 ? "refused" : "failed"): void {
+    if (refusal.cause) this.#passage.guest.deps.log.warn({ err: refusal.cause }, "could not carry a connection");
+    if (this.#entry.verdict === "allowed") this.#log({ verdict, reason: refusal.message });
+    this.#socket?.destroy();
+    refuse(this.#stream, refusal);
+  }
+
+  #objection(): Refusal | undefined {
+    const { gatekeeper, guest } = this.#passage;
+    for (const [name, { once }] of this.#names) {
+      const objection = gatekeeper.objection(name);
+      if (objection instanceof Refusal && !(once && guest.terms.approvals.get(name) === "deny")) return objection;
+      if (objection && !once) return new Refusal(403, `${name} now needs approval.`);
+    }
+    if (!this.#isOpaque || !isRestricted(guest.terms.egress)) return undefined;
+    return new Refusal(
+      403,
+      `Only TLS, HTTP/1 and SSH can pass on port ${this.#destination.port} while rules name hosts.`,
+    );
+  }
+
+  async #admit(name: string): Promise<void> {
+    const host = normalizeHost(name);
+    if (!host) {
+      if (isRestricted(this.#passage.guest.terms.egress))
+        throw new Refusal(403, "The connection names something that is not a host.");
+      this.#isOpaque = true;
+    } else if (!this.#names.has(host)) {
+      const stream = this.#stream;
+      const onWaiting = () =>
+        isOpen(stream) && !stream.headersSent && stream.additionalHeaders({ ":status": waitingStatus });
+      if (this.#names.size >= 100) throw new Refusal(429, "One connection has named too many hosts.");
+      this.#names.set(
+        host,
+        await this.#passage.gatekeeper.admit({ host, port: this.#destination.port }, this.#closed.signal, onWaiting),
+      );
+    }
+  }
+
+  /** The rules may have changed, or the guest gone, during any wait. */
+  #requireStanding(): void {
+    const refusal = this.#objection();
+    if (refusal) throw refusal;
+    if (!isOpen(this.#stream)) throw new Refusal(502, "The workspace closed it before it was open.");
+  }
+
+  async #open(): Promise<void> {
+    const { guest } = this.#passage;
+    const { host, port } = this.#destination;
+    const name = formatDestination(this.#destination);
+    if (!egressPorts.includes(port))
+      throw new Refusal(403, `${name} is refused: only ports ${egressPorts.join(", ")} are open.`);
+    await this.#admit(host);
+    const route = await routeTo(this.#destination, guest.terms.workspace.orgId, guest.deps);
+    if (route.verdict === "refused")
+      throw new Refusal(403, `${route.reason} The operator can allow it in PADDOCK_INTERNAL_HOSTS.`);
+    if (route.verdict !== "allowed") throw new Refusal(502, route.reason);
+    this.#requireStanding();
+    const socket = await dial(route.addresses, route.port).catch(({ code }) => {
+      throw new Refusal(502, `${name} cannot be reached (${code === "ABORT_ERR" ? "no answer" : code}).`);
+    });
+    this.#socket = socket;
+    this.#requireStanding();
+    this.#stream.respond({ ":status": 200 });
+    this.#log({});
+
+    const { opening, head } = await awaitOpening(this.#stream, socket);
+    if (opening.kind === "tls") for (const serverName of opening.names) await this.#admit(serverName);
+    this.#isOpaque ||= opening.kind === "unknown" && head.length > 0 && (port === 80 || port === 443);
+    this.#requireStanding();
+    if (socket.destroyed) throw new Refusal(502, `${name} closed the connection.`);
+
+    // Secrets cross plain HTTP only to an operator's own hosts.
+    if (opening.kind === "http") return this.#relayHttp(this.#clientSide(head), socket, route.isInternal);
+    const isBrokered =
+      opening.kind === "tls" &&
+      guest.secretsFor(host).length > 0 &&
+      opening.names.every((each) => normalizeHost(each) === host);
+    if (isBrokered) return this.#intercept(socket, head);
+    socket.write(head);
+    splice(socket, this.#stream);
+  }
+
+  /** The guest's side as a plain stream, from its first byte. */
+  #clientSide(head: Buffer): Duplex {
+    const stream = this.#stream;
+    const [inner, outer] = duplexPair();
+    outer.on("error", () => {}).write(head);
+    stream.pipe(outer).pipe(stream);
+    stream.on("close", () => {
+      inner.destroy();
+      this.#socket?.destroy();
+    });
+    return inner
+      .on("error", () => {})
+      .on("close", () => {
+        // What was written before a proper end still has to arrive.
+        if (inner.writableEnded) stream.unpipe(outer).resume();
+        else stream.destroy(new Error("The connection was cut"));
+      });
+  }
+
+  /** Ends the guest's TLS under its own authority, and makes a verified connection to the real server. */
+  async #intercept(socket: Socket, head: Buffer): Promise<void> {
+    const { host } = this.#destination;
+    const options = { ALPNProtocols: ["http/1.1"] };
+    const server = connectTls({ ...options, socket, host, servername: host, rejectUnauthorized: true }).on(
+      "error",
+      () => {},
+    );
+    this.#socket = server;
+    const failure = await once(server, "secureConnect", { signal: AbortSignal.timeout(verifyWithinMs) }).then(
+      () => undefined,
+      ({ code }) => new Refusal(502, `${host} could not be verified (${code}), so nothing was sent to it.`),
+    );
+    const secureContext = await this.#passage.guest.certificateFor(host);
+    this.#requireStanding();
+    const client = new TLSSocket(this.#clientSide(head), { ...options, isServer: true, secureContext }).on(
+      "error",
+      () => client.destroy(),
+    );
+    this.#relayHttp(client, failure ?? server, true);
+  }
+
+  #relayHttp(client: Duplex, server: Socket | Refusal, isVerified: boolean): void {
+    const { host } = this.#destination;
+    const { guest, journal } = this.#passage;
+    relayHttp(client, server, {
+      host,
+      admit: (name) => this.#admit(name),
+      secrets: () => (isVerified ? guest.secretsFor(host) : []),
+      onUse: (use) => journal.use({ id: newId("use"), host, at: new Date(), ...use }),
+      onRefusal: ({ status, message }) => this.#log({ verdict: status < 500 ? "refused" : "failed", reason: message }),
+    });
+  }
+
+  #log(change: Partial<ConnectionEntry>): void {
+    const [sent, received] = [this.#socket?.bytesWritten, this.#socket?.bytesRead].map((bytes) =>
+      BigInt(bytes ?? 0),
+    ) as [bigint, bigint];
+    this.#entry = {
+      ...this.#entry,
+      bytesSent: sent || this.#entry.bytesSent,
+      bytesReceived: received || this.#entry.bytesReceived,
+      ...change,
+    };
+    this.#passage.journal.connection(this.#entry);
+  }
+}

@@ -1,0 +1,84 @@
+import { EventEmitter, once } from "node:events";
+import { type Decision, limits } from "@paddock/contract";
+import type { Destination } from "@paddock/egress";
+import { explainRefusal, judgeHost } from "@paddock/policy";
+import { requestApproval } from "@paddock/workspaces";
+import type { Guest } from "./guest.ts";
+import { Refusal } from "./refusal.ts";
+
+/** Decides which hosts one guest may reach, asking a person where the rules say so. */
+export class Gatekeeper {
+  readonly #guest: Guest;
+  readonly #changes = new EventEmitter().setMaxListeners(0);
+  /** One question at a time, so that a guest cannot take up the database's connections. */
+  #asking: Promise<unknown> = Promise.resolve();
+
+  constructor(guest: Guest) {
+    this.#guest = guest;
+  }
+
+  /** Call it when the guest's terms have been replaced. */
+  reconsider(): void {
+    this.#changes.emit("terms");
+  }
+
+  /** How the terms stand on a host now. Nothing means that it may be reached. */
+  objection(host: string): Refusal | "ask" | undefined {
+    const { egress, approvals, workspace } = this.#guest.terms;
+    const judgement = judgeHost(egress, host);
+    if (judgement.verdict === "refuse") return new Refusal(403, explainRefusal(judgement, host, workspace.name));
+    if (judgement.verdict === "allow") return undefined;
+    const decision = approvals.get(host);
+    if (decision === "run" || decision === "always") return undefined;
+    if (decision !== "deny") return "ask";
+    return new Refusal(
+      403,
+      `${host} was denied for this run. To allow it: agent cloud egress allow ${workspace.name} ${host}`,
+    );
+  }
+
+  /** Resolves when a host may be reached, and tells whether that is for this one connection. Throws a Refusal otherwise. */
+  async admit(destination: Destination, closed: AbortSignal, onWaiting: () => void): Promise<{ once: boolean }> {
+    const { host } = destination;
+    let signal: AbortSignal | undefined;
+    for (let isAsked = false; ; isAsked = true) {
+      const objection = this.objection(host);
+      if (!objection) return { once: false };
+      if (objection !== "ask") throw objection;
+
+      signal ??= AbortSignal.any([closed, AbortSignal.timeout(this.#guest.deps.approvalWaitMs)]);
+      const { terms } = this.#guest;
+      const isPending = isAsked && terms.approvals.get(host) === null;
+      if (!isPending && (await this.#ask(destination, signal)) === "once") return { once: true };
+      if (!isAsked) onWaiting();
+      if (terms !== this.#guest.terms && !signal.aborted) continue;
+      await once(this.#changes, "terms", { signal }).catch(() => {
+        throw new Refusal(
+          403,
+          `${host} needs approval, and nobody has answered yet. Decide with \`agent cloud approvals\`, then try again.`,
+        );
+      });
+    }
+  }
+
+  async #ask(destination: Destination, signal: AbortSignal): Promise<Decision | "pending" | "stale"> {
+    const { deps, terms } = this.#guest;
+    const { host } = destination;
+    const remedy = `To allow it: agent cloud egress allow ${terms.workspace.name} ${host}`;
+    const asked = this.#asking.then(async () => {
+      if ((await this.#guest.scrubber()).host(host) !== host) {
+        throw new Refusal(403, `${host} holds the value of a variable, so it is not put in the inbox. ${remedy}`);
+      }
+      return signal.aborted
+        ? "stale"
+        : deps.database.asSystem((tx) => requestApproval(tx, terms.workspace, destination));
+    });
+    this.#asking = asked.catch(() => {});
+    const answer = await asked;
+    if (answer !== "full") return answer;
+    throw new Refusal(
+      429,
+      `${host} needs approval, and this workspace has ${limits.pendingApprovalsPerWorkspace} requests waiting already. ${remedy}`,
+    );
+  }
+}

@@ -1,0 +1,87 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Duplex, Transform } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { createBrotliDecompress, createGunzip, createInflate, createZstdDecompress } from "node:zlib";
+import { echoFilter, type Header, hideEchoes } from "@paddock/egress";
+import { Refusal } from "../refusal.ts";
+import { type Prepared, pairsOf } from "./request.ts";
+
+export const refusalText = ({ message }: Refusal) => `Paddock: ${message}\n`;
+
+const decoders = new Map<string, () => Transform>([
+  ["gzip", createGunzip],
+  ["x-gzip", createGunzip],
+  ["deflate", createInflate],
+  ["br", createBrotliDecompress],
+  ["zstd", createZstdDecompress],
+]);
+
+const unsearchable = (how: string) =>
+  new Refusal(502, `The reply ${how}, so it could not be searched for a secret and is withheld.`);
+
+/** The reply as the guest may have it: its head, and the stages that its body goes through. */
+function screen(
+  reply: IncomingMessage,
+  { method, echoes }: Prepared,
+): { message: string; headers: Header[]; stages: Transform[] } {
+  const { statusCode, statusMessage = "", headers: named } = reply;
+  const isChunked = /^(chunked)?$/i.test(named["transfer-encoding"] ?? "");
+  // Node frames the body anew, drops trailers, and decides with the guest whether its connection is kept.
+  const isOurs = ([name, value]: Header) =>
+    /^(keep-alive|trailer)$/i.test(name) || (isChunked && /^transfer-encoding$/i.test(name)) || /^connection:keep-alive$/i.test(`${name}:${value}`);
+  const headers = pairsOf(reply.rawHeaders).filter((header) => !isOurs(header));
+  if (echoes.length === 0) return { message: statusMessage, headers, stages: [] };
+
+  const hide = (text: string) => hideEchoes(text, echoes, "latin1");
+  const hidden = headers
+    .map(([name, value]): Header => [hide(name), hide(value)])
+    .filter(([name]) => !/^accept-ranges$/i.test(name));
+  if (method === "HEAD" || [101, 204, 304].includes(statusCode ?? 0) || named["content-length"] === "0")
+    return { message: hide(statusMessage), headers: hidden, stages: [] };
+
+  if (statusCode === 206) throw unsearchable("is only a part");
+  const encodings = (named["content-encoding"] ?? "")
+    .toLowerCase()
+    .split(/\s*,\s*/)
+    .filter((name) => name && name !== "identity");
+  if (!isChunked || encodings.length > 2 || !encodings.every((name) => decoders.has(name)))
+    throw unsearchable("has an unknown encoding");
+  return {
+    message: hide(statusMessage),
+    headers: hidden.filter(([name]) => !/^content-(length|encoding|md5|digest)$/i.test(name)),
+    stages: [...encodings.reverse().flatMap((name) => decoders.get(name)?.() ?? []), echoFilter(echoes)],
+  };
+}
+
+/** Throws before anything is sent, or not at all: a failure in the body cuts the connection. */
+export async function passReply(reply: IncomingMessage, response: ServerResponse, prepared: Prepared): Promise<void> {
+  reply.on("error", () => {});
+  const { message, headers, stages } = screen(reply, prepared);
+  response.sendDate = false;
+  response.writeHead(reply.statusCode ?? 502, message, headers.flat()).flushHeaders();
+  await pipeline([reply, ...stages, response]).catch(() => {});
+}
+
+/** Passes on the answer to a WebSocket's request, and joins the two connections if it was yes. */
+export async function passUpgrade(
+  reply: IncomingMessage,
+  client: Duplex,
+  prepared: Prepared,
+  accepted?: { socket: Duplex; fromClient: Buffer; fromServer: Buffer },
+): Promise<void> {
+  reply.on("error", () => {});
+  const { message, headers, stages } = screen(reply, prepared);
+  const kept: Header[] = accepted
+    ? headers
+    : [...headers.filter(([name]) => !/^connection$/i.test(name)), ["Connection", "close"]];
+  client.write(
+    `HTTP/1.1 ${reply.statusCode} ${message}\r\n${kept.map((header) => `${header.join(": ")}\r\n`).join("")}\r\n`,
+    "latin1",
+  );
+  if (!accepted) return pipeline([reply, ...stages, client.resume()]).catch(() => {});
+  client.write(accepted.fromServer);
+  accepted.socket.write(accepted.fromClient);
+  await Promise.all([pipeline(client, accepted.socket), pipeline(accepted.socket, client)]).catch(() =>
+    client.destroy(),
+  );
+}

@@ -1,0 +1,55 @@
+import type { IncomingMessage } from "node:http";
+import { normalizeHost } from "@paddock/contract";
+import { type BrokeredSecret, broker, type Echo, type Header, type Request } from "@paddock/egress";
+import type { SecretUseEntry } from "@paddock/workspaces";
+import { Refusal } from "../refusal.ts";
+
+export interface Checks {
+  /** The name that was dialled. */
+  host: string;
+  /** Throws a Refusal if the guest may not reach a name. */
+  admit(name: string): Promise<void>;
+  /** Those that may be sent on this connection now. */
+  secrets(): BrokeredSecret[];
+  onUse(use: Pick<SecretUseEntry, "secret" | "method" | "path" | "refusal">): void;
+}
+
+export type Prepared = Request & { echoes: Echo[] };
+
+export const pairsOf = (raw: string[]): Header[] =>
+  raw.flatMap((name, index) => (index % 2 ? [] : [[name, raw[index + 1] ?? ""]]));
+
+/** These are about one connection, and ours has its own. The parser has answered an Expect already. */
+const ofThisHop = /^(connection|keep-alive|proxy-connection|upgrade|http2-settings|expect)$/i;
+
+const withoutPort = (authority: string) => authority.replace(/:\d*$/, "");
+
+/** Checks every name in a request, and gives it the secrets that it may have. */
+export async function prepare(
+  { method = "GET", url = "", rawHeaders, headers: { upgrade } }: IncomingMessage,
+  checks: Checks,
+): Promise<Prepared> {
+  const given = pairsOf(rawHeaders);
+  const [, authority, rest = ""] = /^[a-z][a-z0-9+.-]*:\/\/([^/?#]*)(.*)$/is.exec(url) ?? [];
+  const hosts = given.filter(([name]) => /^host$/i.test(name)).map(([, value]) => value);
+  const names = [...hosts, ...(authority === undefined ? [] : [authority])].map(withoutPort);
+  for (const name of names) await checks.admit(name);
+
+  const headers = given.filter(([name]) => !ofThisHop.test(name));
+  if (upgrade?.toLowerCase() === "websocket") headers.push(["Connection", "Upgrade"], ["Upgrade", upgrade]);
+  const secrets = checks.secrets();
+  if (secrets.length === 0) return { method, target: url, headers, echoes: [] };
+
+  if (hosts.length !== 1 || names.some((name) => normalizeHost(name) !== checks.host)) {
+    throw new Refusal(
+      421,
+      `This connection is to ${checks.host}, which has a brokered secret, so each request's Host must be that name.`,
+    );
+  }
+  const target = authority === undefined ? url : rest.replace(/^\/?/, "/");
+  const { used, refusal = null, request, echoes } = broker(secrets, { method, target, headers });
+  for (const { name } of used)
+    checks.onUse({ secret: name, method, path: request.target.replace(/[?#].*/s, "").slice(0, 4096), refusal });
+  if (refusal) throw new Refusal(403, refusal);
+  return { ...request, echoes };
+}
