@@ -62,14 +62,17 @@ end $$;
 create trigger fire_thresholds before insert or update of spent on budget_periods for each row
   when (new.spent > 0) execute function budget_fire_thresholds();
 
--- A new budget counts what was spent and is held already; a changed one is checked against its thresholds again.
+-- A new budget counts what was spent and is held already; a changed one is checked against its thresholds
+-- again, and those that it no longer meets can fire anew.
 -- The caller has locked the balance.
 create function budget_count_spending() returns trigger language plpgsql security definer set search_path from current as $$
 declare
   starts date := period_start(new.period, ledger_now());
 begin
   if tg_op = 'UPDATE' then
-    update budget_periods set spent = spent where budget_id = new.id and starts_on = starts;
+    update budget_periods
+      set spent = spent, fired = array(select t from unnest(fired) t where spent * 100.0 >= new.amount::numeric * t)
+      where budget_id = new.id and starts_on = starts;
   else
     insert into budget_periods (budget_id, org_id, starts_on, spent, held, reserved)
     select new.id, new.org_id, starts,

@@ -16,7 +16,8 @@ create type ledger_payer as (
 -- organizations, which is the order of locking. A request asks for "want" and can do with "floor". In a batch that
 -- may be a repeat, a request that has a hold already is given that one. Every model call pays for each statement here.
 create function ledger_hold(batch jsonb, lease_ms integer, may_be_repeat boolean)
-returns table (hold_id text, verdict text, granted bigint, bound_by text, budget_name text, room bigint)
+returns table (hold_id text, verdict text, granted bigint, bound_by text, budget_name text, room bigint,
+  for_machines bigint)
 language plpgsql ${settings} as $$
 declare
   payer ledger_payer;
@@ -38,9 +39,10 @@ begin
     -- This lock also guards the organization's budgets. "room" is what a request could have if it were alone, and
     -- "free" is what other holds leave. Machine time is held for as long as a machine runs, so to a model request
     -- it is as good as spent.
-    select balance - reserved * (not payer.machine)::integer, balance - held, unbounded_requests,
+    select balance - reserved * (not payer.machine)::integer, reserved, balance - held, unbounded_requests,
         (select request_cap from model_keys where run_id = payer."runId" and revoked_at is null and not payer.machine)
-      into room, free, may_be_unbounded, cap from balances where org_id = payer."orgId" for no key update;
+      into room, for_machines, free, may_be_unbounded, cap
+      from balances where org_id = payer."orgId" for no key update;
     at := ledger_now();
     bound_by := 'balance';
     budget_name := null;
@@ -66,6 +68,7 @@ begin
         room := greatest(limiter.amount - limiter.spent - limiter.reserved * (not payer.machine)::integer, 0);
         bound_by := 'budget';
         budget_name := limiter.name;
+        for_machines := limiter.reserved;
         tightest := limiter;
       end if;
     end loop;
@@ -90,7 +93,7 @@ begin
         verdict := 'exhausted';
         if bound_by = 'budget' and not request.unbounded then
           perform emit_event(b.org_id, 'budget.refused', budget_event_data(b, tightest.starts_on, tightest.spent),
-            b.id || ' ' || tightest.starts_on) from budgets b where b.id = tightest.id;
+            concat_ws(' ', b.id, b.amount, tightest.starts_on)) from budgets b where b.id = tightest.id;
         end if;
       elsif granted > free - total then
         verdict := 'busy';

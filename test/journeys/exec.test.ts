@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { limits } from "@paddock/contract";
 import { expect, test } from "vitest";
-import { bin, run } from "#test/commands.ts";
+import { bin, run, start } from "#test/commands.ts";
 import { up } from "#test/installation.ts";
 
 const paddock = await up();
@@ -107,6 +107,26 @@ test("stop asks processes to end and cuts a command off; then exec is a 409", as
   );
   await other.start();
   expect(await other.sh("cat saved")).toBe("saved\n");
+});
+
+test("on a terminal a secret is masked, and a paste of several lines is refused instead of cut", async () => {
+  const other = await paddock.create({ start: false });
+  async function type(name, keys) {
+    const terminal = start(["script", "-qec", `${bin.agent} cloud env set ${other.name} ${name}`, "/dev/null"], {
+      env: paddock.cliEnv,
+      input: null,
+    });
+    await terminal.printed(/Value of/);
+    terminal.stdin.write(keys);
+    return terminal.ended;
+  }
+  expect(await type("ONE", "hunter2\r")).toMatchObject({ code: 0, stdout: expect.not.stringContaining("hunter2") });
+  expect(await type("PEM", "first\rhunter2\r")).toMatchObject({
+    code: 2,
+    stdout: expect.stringMatching(/^(?!.*hunter2).*more than one line/s),
+  });
+  await other.start();
+  expect(await other.sh("echo $ONE.$PEM")).toBe("hunter2.\n");
 });
 
 test("the CLI passes on the code, the flags after --, and any bytes", async () => {

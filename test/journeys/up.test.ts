@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -37,6 +37,24 @@ test("up greets a newcomer with commands that work, and Ctrl-C leaves nothing be
   await expect.poll(() => runOk([...bin.agent, "cloud", "list"], { env })).toMatch(/^demo\trunning/);
   expect(await runOk(["sh", "-c", again.match(/bin\/agent cloud .*models.*/)[0]], { env })).toContain('"gpt-4o"');
   await second.stop();
+});
+
+test("Ctrl-C during a download ends it there, and installs nothing else", async () => {
+  const folder = scratch();
+  const installer = (name, script) => writeFileSync(join(folder, name), `#!/bin/sh\n${script}`, { mode: 0o755 });
+  installer("micromamba", `touch ${folder}/downloading; exec sleep 60`);
+  installer("apt-get", `touch ${folder}/installed`);
+  // No PostgreSQL has this version, so it has to be fetched.
+  mkdirSync(join(folder, "state/postgres/data"), { recursive: true, mode: 0o700 });
+  writeFileSync(join(folder, "state/postgres/data/PG_VERSION"), "99");
+  const env = { PATH: `${folder}:${process.env.PATH}` };
+  const starting = start([...bin.paddock, "up", "--port", "0", "--state-dir", join(folder, "state")], {
+    env,
+    detached: true,
+  });
+  await expect.poll(() => existsSync(join(folder, "downloading"))).toBe(true);
+  process.kill(-starting.pid, "SIGINT");
+  expect([(await starting.ended).code, existsSync(join(folder, "installed"))]).toEqual(["SIGINT", false]);
 });
 
 test("with --json there is one line, HOME is untouched, and a second up is refused", async () => {

@@ -68,6 +68,16 @@ test("each threshold is sent once a period, signed, to its own organization's we
   expect(new Set(received.map(({ url }) => url))).toEqual(new Set(["/mine?k=v"]));
 });
 
+test("raising a limit lets the thresholds that are no longer met fire again", async () => {
+  const { org, budget, spend } = await watched({ url: "http://hooks.test/" });
+  await spend("100");
+  await org.ok("PATCH", `/v1/budgets/${budget.id}`, { limit: "200" });
+  await spend("60");
+  expect(
+    received.map(({ body }) => JSON.parse(body).data).map(({ threshold, limit }) => `${threshold}/${limit}`),
+  ).toEqual(["50/100", "80/100", "100/100", "80/200"]);
+});
+
 test("a failed delivery is tried again under the same id, and then given up", async () => {
   const { spend, log } = await watched({ url: "http://hooks.test/500" });
   await spend("50");

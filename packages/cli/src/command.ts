@@ -10,6 +10,8 @@ export interface Definition<Options = never> {
   options?: Option[];
   /** Each is shown after `agent cloud`, unless it has that itself. */
   examples: string[];
+  /** Shown after a mistake in usage. */
+  hint?: string;
   /** The exit code for a failure, where 1 would be taken for something else. */
   failureCode?: number;
   /** May return the exit code. */

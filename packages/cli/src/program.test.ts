@@ -111,6 +111,24 @@ test("env lists names, unsets, and refuses what is not text or not a name", asyn
   expect([(await cloud("env set demo A")).code, (await cloud("env unset demo ..")).code]).toEqual([2, 2]);
 });
 
+test("env import sets all of a file's variables, or none", async () => {
+  const { cloud, json } = await signedIn();
+  const workspace = await json("create demo --no-start --env A=old --env KEPT=1");
+  const stored = async () => Object.fromEntries(await openVariables(plane.database.system, plane.vault, workspace));
+  for (const [input, words] of [
+    ["A=new\nhunter2\n", "line 2"],
+    ["A=new\nPADDOCK_X=1\n", "reserved"],
+  ]) {
+    expect(await cloud("env import demo -", { input })).toMatchObject({ code: 1, err: expect.stringContaining(words) });
+  }
+  expect([(await cloud("env import demo /no/such/file")).err, await stored()]).toEqual([
+    expect.stringContaining("ENOENT"),
+    { A: "old", KEPT: "1" },
+  ]);
+  await cloud("env import demo -", { input: "A=new\r\nexport B='x y'\r\n" });
+  expect(await stored()).toEqual({ A: "new", B: "x y", KEPT: "1" });
+});
+
 test("credit, budgets and usage", async () => {
   const { org, cloud, json } = await signedIn();
   expect((await cloud("credit grant 100")).out).toBe("Granted 100 credits. The balance is 100.\n");
@@ -152,7 +170,13 @@ test("providers and prices; a new key keeps the prices", async () => {
     /^anthropic\torg\/new:1b\t3\t15\t0\.3\t3\.75\toperator\n.*catalogue\n.*\nlocal\t\*\t0\t0\t0\t0\tfallback\n$/s,
   );
   expect(JSON.stringify(await json("provider list"))).not.toContain("sk-dummy");
-  await cloud("price unset anthropic org/new:1b");
+  const halved = await json("price set anthropic claude-sonnet-4-5 --input 1.5 --output 7.5");
+  expect(halved).toMatchObject({
+    cacheWriteLongUsdPerMTok: "3",
+    longContext: [{ inputUsdPerMTok: "3" }],
+    serviceTiers: { us: { outputUsdPerMTok: "8.25" } },
+  });
+  for (const model of ["org/new:1b", "claude-sonnet-4-5"]) await cloud(`price unset anthropic ${model}`);
   await cloud("provider delete local --yes");
   expect(await json("provider list")).toMatchObject([{ name: "anthropic", models: [] }]);
   expect((await cloud("price machine large 0.5")).out).toBe("small\t0\nmedium\t0\nlarge\t0.5\n");

@@ -50,6 +50,7 @@ export async function run(argv: string[], io: Io): Promise<number> {
     command
       .option("--org <org>", "the organization, by name or id")
       .option("--json", "print the result as JSON")
+      .showHelpAfterError(definition.hint ?? "Add --help for its options and examples.")
       .addHelpText("after", examplesText(definition.examples))
       .action(async () => {
         const context = new Context(io, command.opts());

@@ -1,8 +1,10 @@
 import type { Readable, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { exitCodes, Failure, misuse } from "./failures.ts";
+import { readText } from "./reading.ts";
 
 export interface Io {
-  stdin: Readable & { isTTY?: boolean };
+  stdin: Readable & { isTTY?: boolean; setRawMode?(isRaw: boolean): Readable };
   stdout: Writable & { isTTY?: boolean };
   stderr: Writable & { isTTY?: boolean };
   env: NodeJS.ProcessEnv;
@@ -11,22 +13,10 @@ export interface Io {
 type Cell = string | number | boolean | null | undefined;
 export type Columns<T> = Record<string, (item: T) => Cell>;
 
-const secretBytes = 1 << 20;
+const pasteMs = 100;
 
 /** Other people's text must not move the cursor, or break a line or a column. */
 const plain = (cell: Cell) => String(cell ?? "").replace(/\p{Cc}/gu, " ");
-
-/** Reads text as editors and shells save it: UTF-8, or either kind of UTF-16 with its mark. */
-export function decodeText(bytes: Buffer, source: string): string {
-  const mark = bytes.subarray(0, 2).toString("hex");
-  try {
-    return new TextDecoder(mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8", {
-      fatal: true,
-    }).decode(bytes);
-  } catch {
-    throw new Failure(`${source} is not UTF-8 or UTF-16 text.`);
-  }
-}
 
 /** Results go to standard output and everything else to standard error. Without a terminal it never prompts. */
 export class Terminal {
@@ -83,22 +73,25 @@ export class Terminal {
     else this.io.stdout.write(lines.join(""));
   }
 
-  async readAll(limitBytes: number): Promise<Buffer> {
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    for await (const chunk of this.io.stdin) {
-      bytes += chunk.length;
-      if (bytes > limitBytes) throw new Failure(`Standard input is longer than the limit of ${limitBytes} bytes.`);
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
-  }
-
   /** From a masked prompt, or else all of standard input. */
   async secret(name: string): Promise<string> {
-    if (!this.io.stdin.isTTY) return decodeText(await this.readAll(secretBytes), "Standard input");
+    const { stdin } = this.io;
+    if (!stdin.isTTY) return readText(stdin, "Standard input");
     const { default: password } = await import("@inquirer/password");
-    return this.#answer(password({ message: `${name}:`, mask: true }, this.#prompting()));
+    let typed = "";
+    const listen = (chunk: Buffer) => {
+      typed += chunk;
+    };
+    const prompt = password({ message: `${name}:`, mask: true }, this.#prompting());
+    stdin.on("data", listen);
+    const answer = await this.#answer(prompt);
+    // The prompt ends at the first newline. The rest of a paste must be neither lost unnoticed nor left for the shell.
+    stdin.setRawMode?.(true).resume();
+    await sleep(pasteMs);
+    stdin.setRawMode?.(false).off("data", listen).pause();
+    if (/[\r\n]\s*\S/.test(typed))
+      throw misuse("That is more than one line, which a prompt cannot take. Put it in a file and add: < FILE");
+    return answer;
   }
 
   /** Destruction needs `--yes`, or the thing's name typed out. */

@@ -5,7 +5,7 @@ export const errorCatalogue = {
   input_too_costly: { status: 400 },
   unauthenticated: { status: 401, remedy: "Send a current token as `Authorization: Bearer TOKEN`." },
   dead_key: { status: 401, remedy: "A workspace gets a new key at each start, and it stops working at stop." },
-  out_of_credit: { status: 402, remedy: "The operator can grant more: agent cloud credit grant CREDITS" },
+  out_of_credit: { status: 402 },
   budget_exhausted: { status: 402, remedy: "See: agent cloud budget list" },
   over_request_cap: { status: 402 },
   forbidden: { status: 403 },

@@ -45,6 +45,8 @@ export interface Verdict {
   boundBy: "cap" | "balance" | "budget";
   budgetName: string | null;
   room: Micros;
+  /** What that limit holds for machine time, which `room` leaves out. */
+  forMachines: Micros;
 }
 
 export interface Settlement {
@@ -77,7 +79,8 @@ export const charge = (id: HoldId, orgId: OrgId, cost: Micros): Settlement => ({
 export const release = (id: HoldId, orgId: OrgId): Settlement => ({ ...charge(id, orgId, 0n), billable: false });
 
 const holdStatement = `
-  select hold_id as "holdId", verdict, granted, bound_by as "boundBy", budget_name as "budgetName", room
+  select hold_id as "holdId", verdict, granted, bound_by as "boundBy", budget_name as "budgetName", room,
+    for_machines as "forMachines"
   from ledger_hold($1::text::jsonb, ${limits.holdLeaseMs}, $2)`;
 
 /** These are within the cap, or prices, and so exact as doubles. A replacer would slow JSON.stringify severalfold. */

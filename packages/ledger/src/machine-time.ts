@@ -49,10 +49,13 @@ function holdMinutes(tx: Tx, run: MeteredRun, from: number, until: number): Prom
 }
 
 /**
- * Settles a run's past minutes and holds the coming ones. `exhausted` is the verdict on a minute that has begun
- * and cannot be paid for; credit that others merely hold does not count. Store `minutesSettled` in the same transaction.
+ * Settles a run's past minutes and holds the coming ones. `refusal` is the verdict on a minute that has begun
+ * and is not held: `busy` if others merely hold the credit, and the minute stays owed. Store `minutesSettled` in the same transaction.
  */
-export async function meterMachine(tx: Tx, run: MeteredRun): Promise<{ minutesSettled: number; exhausted?: Verdict }> {
+export async function meterMachine(
+  tx: Tx,
+  run: MeteredRun,
+): Promise<{ minutesSettled: number; refusal?: Verdict | undefined }> {
   const current = await currentMinute(tx, run);
   let { minutesSettled } = run;
   for (;;) {
@@ -62,8 +65,7 @@ export async function meterMachine(tx: Tx, run: MeteredRun): Promise<{ minutesSe
       0,
       Math.min(refused < 0 ? verdicts.length : refused, Math.max(0, current - minutesSettled)),
     );
-    if (past.length === 0)
-      return { minutesSettled, ...(verdicts[0]?.verdict === "exhausted" && { exhausted: verdicts[0] }) };
+    if (past.length === 0) return { minutesSettled, refusal: refused === 0 ? verdicts[0] : undefined };
     await settleHolds(
       tx,
       past.map(({ holdId }) => charge(holdId, run.orgId, run.minutePrice)),
@@ -72,9 +74,10 @@ export async function meterMachine(tx: Tx, run: MeteredRun): Promise<{ minutesSe
   }
 }
 
-/** Charges the held minutes that have begun, unless the run was of no use to anyone, and gives back the rest. */
+/** Charges the minutes that have begun, unless the run was of no use to anyone, and gives back the rest. */
 export async function closeMachineTime(tx: Tx, run: MeteredRun, { billable }: { billable: boolean }): Promise<void> {
   await lockBalance(tx, run.orgId);
+  if (billable) await meterMachine(tx, run);
   const lastBegun = holdIdOf(run, await currentMinute(tx, run));
   const holds = await tx
     .selectFrom("holds")

@@ -24,17 +24,26 @@ export interface Offer {
   isFallback: boolean;
 }
 
-/** The operator's own prices come first, then the catalogue's, then a fallback. */
-const finders: ((prices: PriceList, model: string) => Terms | undefined)[] = [
-  (prices, model) => prices.models.find(({ id }) => id === model),
-  (prices, model) => {
-    const listed = prices.catalogue?.models.find(({ pattern }) => new RegExp(pattern, "i").test(model));
-    // An override also covers the model's dated names.
-    return prices.models.find(({ id }) => id === listed?.id) ?? listed;
-  },
-  (prices, model) =>
-    fallbackOf(prices)?.patterns.some((glob) => matchesGlob(glob, model)) ? fallbackOf(prices) : undefined,
-];
+/** How well a provider's list fits a model: the operator's own price, the catalogue's, then the fullest pattern. */
+function offerIn(prices: PriceList, model: string): { terms: Terms; rank: number; isFallback: boolean } | undefined {
+  const own = prices.models.find(({ id }) => id === model);
+  if (own) return { terms: own, rank: 1001, isFallback: false };
+  const listed = prices.catalogue?.models.find(({ pattern }) => new RegExp(pattern, "i").test(model));
+  // An override also covers the model's dated names.
+  if (listed)
+    return { terms: prices.models.find(({ id }) => id === listed.id) ?? listed, rank: 1000, isFallback: false };
+  const fallback = fallbackOf(prices);
+  const lengths = fallback?.patterns
+    .filter((glob) => matchesGlob(glob, model))
+    .map((glob) => glob.replaceAll("*", "").length);
+  if (!fallback || !lengths?.length) return undefined;
+  // A price of nothing is the operator's choice, and no guess to be warned of.
+  return {
+    terms: fallback,
+    rank: Math.max(...lengths),
+    isFallback: fallback.tariffs.default.some(({ input, output }) => input + output > 0),
+  };
+}
 
 /** A router's view of the providers, with their keys in clear. */
 export class Directory {
@@ -72,16 +81,14 @@ export class Directory {
     const key = `${protocol} ${model}`;
     const known = this.#offers.get(key);
     if (known) return known;
-    for (const finder of finders) {
-      for (const upstream of this.upstreams(protocol)) {
-        const terms = finder(upstream.prices, model);
-        if (!terms) continue;
-        const offer = { upstream, terms, isFallback: finder === finders.at(-1) };
-        this.#offers.set(key, offer);
-        return offer;
-      }
-    }
-    return undefined;
+    const [offer] = this.upstreams(protocol)
+      .flatMap((upstream) => {
+        const found = offerIn(upstream.prices, model);
+        return found ? { upstream, ...found } : [];
+      })
+      .sort((a, b) => b.rank - a.rank);
+    if (offer) this.#offers.set(key, offer);
+    return offer;
   }
 
   upstreams(protocol?: Protocol): Upstream[] {

@@ -129,7 +129,11 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Set several: all of them, or none
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        patch: operations["setVariables"];
         trace?: never;
     };
     "/v1/workspaces/{workspaceId}/env/{name}": {
@@ -1921,6 +1925,48 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Variable"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setVariables: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    env: {
+                        [key: string]: string;
+                    };
+                };
+            };
+        };
         responses: {
             /** @description Success */
             200: {

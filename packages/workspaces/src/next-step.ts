@@ -63,6 +63,14 @@ export function nextStep({ desired, generation, mayStart }: Intent, { hasDisk, r
     return { kind: run.dueSetup ? "advanceSetup" : "rest" };
   }
 
+  if (run.owesMachineTime && !run.launched) {
+    return run.msLeft > 0
+      ? { kind: "meter" }
+      : {
+          kind: "fail",
+          reason: "Other machines or calls held the credit for its first minute until the start's deadline.",
+        };
+  }
   if (run.msLeft <= 0) {
     const stage = run.connected ? "take its environment" : run.launched ? "connect to a gateway" : "get created";
     return { kind: "fail", reason: `The machine did not ${stage} within ${run.startTimeoutMs / 1000} s.` };

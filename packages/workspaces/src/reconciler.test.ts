@@ -254,6 +254,22 @@ describe("machine time", () => {
     expect((await read(workspace, tenant)).status).toBe("running");
   });
 
+  test("that others hold makes a start wait with a reason, and minutes owed at a stop are still charged", async () => {
+    const { tenant, host, workspace, atMinute } = await metered("10");
+    const second = await started({}, tenant);
+    expect(await read(second.workspace, tenant)).toMatchObject({
+      status: "starting",
+      statusReason: expect.stringContaining("waiting for credit"),
+    });
+    expect(second.host.machines.size).toBe(0);
+    await plane.operator.ok("POST", `${tenant.path}/credits`, { amount: "90" });
+    await second.host.settle(second.workspace);
+    expect(await read(second.workspace, tenant)).toMatchObject({ status: "running", statusReason: null });
+
+    await ask(workspace, "stop", tenant);
+    expect([(await atMinute(7.1)).balance, host.machines.size]).toEqual(["84", 0]);
+  });
+
   test("that cannot be paid for makes no machine", async () => {
     const { tenant, host, workspace } = await metered(undefined);
     expect([(await read(workspace, tenant)).status, host.disks.size]).toEqual(["stopped", 0]);

@@ -29,6 +29,7 @@ interface Look {
 const lockedRetryMs = 100;
 const failedRetryMs = 1_000;
 const setupCheckMs = { least: 50, most: 1_000 };
+const creditCheckMs = 1_000;
 const stepsAtOnce = 16;
 
 /** Performs what `nextStep` decides. */
@@ -51,19 +52,21 @@ export class Reconciler {
   }
 
   async #takeSteps(id: WorkspaceId, mayStart: boolean): Promise<number | undefined> {
+    let hasMetered = false;
     for (let count = 0; count < stepsAtOnce; count++) {
       const look = await this.#look(id);
       if (!look) return undefined;
       const step = nextStep({ ...look.workspace, mayStart }, look.observed);
       if (step.kind === "rest") return undefined;
       if (step.kind === "wait") return step.ms;
+      // Others hold the credit, so the minute is still owed.
+      if (step.kind === "meter" && hasMetered) return creditCheckMs;
       if (step.kind === "advanceSetup" && look.tunnel) {
         if (await advanceSetup(this.#deps, look.workspace, look.tunnel)) continue;
         return Math.min(setupCheckMs.most, setupCheckMs.least + (look.observed.run?.deliveredMsAgo ?? 0) / 20);
       }
       await this.#perform(step, look).catch((error) => this.#explain(error, look));
-      // If others hold the credit, the minute stays owed and the sweep comes back to it.
-      if (step.kind === "meter") return (await this.#look(id))?.workspace.desired === "running" ? undefined : 0;
+      hasMetered ||= step.kind === "meter";
     }
     return 0;
   }

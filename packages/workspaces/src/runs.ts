@@ -67,10 +67,14 @@ export async function failRun(tx: Tx, workspace: WorkspaceRecord, reason: string
 export async function meterRun(tx: Tx, workspace: WorkspaceRecord, runId: RunId): Promise<void> {
   if (!(await isUnchanged(tx, workspace))) return;
   const run = await tx.selectFrom("runs").selectAll().where("id", "=", runId).executeTakeFirstOrThrow();
-  const { minutesSettled, exhausted } = await meterMachine(tx, metered(workspace, run));
+  const { minutesSettled, refusal } = await meterMachine(tx, metered(workspace, run));
   await tx.updateTable("runs").set({ minutesSettled }).where("id", "=", run.id).execute();
-  if (!exhausted) return;
-  const limit = exhausted.boundBy === "budget" ? `The budget "${exhausted.budgetName}"` : "The organization's credit";
+  if (!run.launchedAt) {
+    const reason = refusal ? "It is waiting for credit that other machines or calls hold." : null;
+    await tx.updateTable("workspaces").set({ reason }).where("id", "=", workspace.id).execute();
+  }
+  if (refusal?.verdict !== "exhausted") return;
+  const limit = refusal.boundBy === "budget" ? `The budget "${refusal.budgetName}"` : "The organization's credit";
   await halt(tx, workspace, "out_of_credit", `${limit} cannot pay for more machine time. The disk is kept.`);
 }
 

@@ -5,8 +5,10 @@ import type { Logger } from "pino";
 import type { Wakeups } from "./queue.ts";
 import { withRuns } from "./records.ts";
 
+/** A minute has passed unsettled or, before the launch, none is held yet. */
 export const owesMachineTime = sql<boolean>`
-  runs.minute_price > 0 and runs.created_at + (runs.minutes_settled + 1) * interval '1 minute' <= ledger_now()`;
+  runs.minute_price > 0 and case when runs.launched_at is null then not exists (select from holds where run_id = runs.id)
+    else runs.created_at + (runs.minutes_settled + 1) * interval '1 minute' <= ledger_now() end`;
 
 const hasDueSetup = sql<boolean>`
   coalesce(jsonb_path_query_first(setup_steps, '$[*] ? (@.status != "succeeded").status') <> '"failed"', false)`;

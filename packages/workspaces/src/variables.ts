@@ -84,33 +84,31 @@ export function variableOperations(caller: Caller, vault: Vault) {
         return rows.map(({ name, updatedAt }) => ({ name, updatedAt: updatedAt.toISOString() }));
       }),
 
-    async set(id: string, name: string, value: string): Promise<Variable> {
-      checkVariable(name, value);
+    /** Sets all of them or none. */
+    async set(id: string, variables: Variables): Promise<Variable[]> {
+      checkVariables(variables, []);
+      const names = variables.map(([name]) => name);
       await whileStopped(id, async (tx, record) => {
-        const others = await tx
+        const existing = await tx
           .selectFrom("variables")
-          .select("bytes")
+          .select(["name", "bytes"])
           .where("workspaceId", "=", record.id)
-          .where("name", "<>", name)
           .execute();
-        checkVariables([[name, value]], others);
-        if (
-          await tx
-            .selectFrom("secrets")
-            .select("name")
-            .where("workspaceId", "=", record.id)
-            .where("name", "=", name)
-            .executeTakeFirst()
-        ) {
+        checkVariables(
+          variables,
+          existing.filter(({ name }) => !names.includes(name)),
+        );
+        const secrets = await tx.selectFrom("secrets").select("name").where("workspaceId", "=", record.id).execute();
+        const taken = secrets.find(({ name }) => names.includes(name));
+        if (taken)
           throw new PaddockError(
             "name_taken",
-            `${name} is a brokered secret of this workspace; unset that to use its name.`,
+            `${taken.name} is a brokered secret of this workspace; unset that to use its name.`,
           );
-        }
-        await storeVariables(tx, vault, record, [[name, value]]);
-        await caller.audit(tx, record.orgId, "variable.set", record.id, { name });
+        await storeVariables(tx, vault, record, variables);
+        await caller.audit(tx, record.orgId, "variable.set", record.id, { names });
       });
-      return { name, updatedAt: new Date().toISOString() };
+      return names.map((name) => ({ name, updatedAt: new Date().toISOString() }));
     },
 
     async unset(id: string, name: string): Promise<void> {

@@ -26,6 +26,7 @@ const bodies = {
   changeMe: () => ({}),
   exec: () => ({ command: ["true"] }),
   setVariable: () => ({ value: "v" }),
+  setVariables: () => ({ env: { A: "v" } }),
   createOrg: () => ({ name: "o" }),
   changePolicy: () => ({}),
   createToken: () => ({ name: "t", role: "viewer" }),

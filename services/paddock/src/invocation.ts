@@ -1,4 +1,6 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Logger } from "pino";
+import { Interruption } from "./interruption.ts";
 import { createLog } from "./log.ts";
 import { readSettings, type Settings } from "./settings.ts";
 import { StateDir } from "./state-dir.ts";
@@ -10,8 +12,7 @@ export interface Invocation {
   log: Logger;
   /** Whatever a command starts goes here, and is stopped in reverse order however the command ends. */
   started: AsyncDisposableStack;
-  /** Resolves at the first Ctrl-C, SIGTERM or hang-up. */
-  interrupted: Promise<void>;
+  interruption: Interruption;
 }
 
 export interface StateOptions {
@@ -25,12 +26,16 @@ export async function invoke(
 ): Promise<void> {
   const settings = readSettings(process.env);
   const state = new StateDir(options.stateDir ?? settings.PADDOCK_STATE_DIR, { create });
-  // Later signals change nothing: npm passes on a Ctrl-C that the terminal has delivered already.
-  const interrupted = new Promise<void>((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
-  });
+  const interruption = new Interruption();
   await using started = new AsyncDisposableStack();
-  await work({ settings, state, log: createLog(settings.PADDOCK_LOG_LEVEL), started, interrupted });
+  try {
+    await work({ settings, state, log: createLog(settings.PADDOCK_LOG_LEVEL), started, interruption });
+  } catch (error) {
+    // A Ctrl-C also reaches whatever program was being run, whose failure is then no news.
+    await nextTurn();
+    if (!interruption.signal.aborted) throw error;
+    console.error("Stopped.");
+  }
 }
 
 export const keep = <T extends { stop(): Promise<void> }>(started: AsyncDisposableStack, service: T): T =>

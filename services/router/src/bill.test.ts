@@ -157,6 +157,14 @@ test.each([10_682, 4])("a stream's later figures replace its first: input %i", a
 test("a refusal before any output is not billed", async () => {
   const script = { extra: { content: [], stop_reason: "refusal" } };
   expect((await chargeFor("messages", {}, script, false)).credits).toBe("0");
+  const afterThinking = { ...script, usage: { input_tokens: 0, output_tokens: 400 } };
+  expect((await chargeFor("messages", {}, afterThinking, false)).credits).toBe("0.4");
+});
+
+test("a stream that has its usage in its last choice, and no [DONE], is charged that usage", async () => {
+  const last = { choices: [{ delta: {}, finish_reason: "stop" }], usage: { prompt_tokens: 10, completion_tokens: 5 } };
+  const events = ([first]) => [first, `data: ${JSON.stringify(last)}\n\n`];
+  expect(await chargeFor("chat", {}, { events }, true)).toMatchObject({ credits: "0.006", estimated: false });
 });
 
 test("embeddings are charged for input alone", async () => {

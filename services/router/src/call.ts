@@ -87,11 +87,17 @@ export async function sendMetered(
   const isWanted = () => !response.destroyed && !seat.cutBy;
   let quote = new Quote(demand, offer);
   let verdict = await context.cashier.hold(payer, quote.hold, isWanted);
-  if (quote.isInputTheObstacle(verdict) && (await countInput(context, adapter, upstream, request, body.json, demand))) {
-    quote = new Quote(demand, offer);
-    verdict = await context.cashier.hold(payer, quote.hold, isWanted);
+  if (quote.isInputTheObstacle(verdict)) {
+    const isCounted = await countInput(context, adapter, upstream, request, body.json, demand);
+    // An attachment of unknown length is bounded by the window. Where that passes the cap, it has no useful bound.
+    const isUnbounded = !isCounted && demand.fillsContext && quote.passesAnyCap;
+    if (isUnbounded) Object.assign(demand, { unboundedBy: "An attached document", fillsContext: false });
+    if (isCounted || isUnbounded) {
+      quote = new Quote(demand, offer);
+      verdict = await context.cashier.hold(payer, quote.hold, isWanted);
+    }
   }
-  if (verdict.verdict !== "held") throw quote.refusal(verdict);
+  if (verdict.verdict !== "held") throw quote.refusal(verdict, payer.orgId);
   if (!isWanted()) {
     void context.cashier.settlements.add(release(quote.hold.id, payer.orgId));
     throw seat.cutBy ?? new PaddockError("invalid_request", "The client hung up.");

@@ -17,10 +17,11 @@ export async function findOfferAfresh(
     const [own, route] = isAnthropic ? ["OpenAI's", "/v1/chat/completions"] : ["Anthropic's", "/v1/messages"];
     throw new PaddockError("model_not_found", `The model ${model} is served in ${own} protocol. Call it at ${route}.`);
   }
-  const provider = directory.upstreams(protocol)[0]?.name;
-  const remedy = provider
-    ? `price it with: agent cloud price set ${provider} ${model} --input USD --output USD`
-    : `add a provider with: agent cloud provider set ${protocol}`;
+  const names = directory.upstreams(protocol).map(({ name }) => name);
+  const remedy =
+    names.length > 0
+      ? `price it at the provider that serves it (${names.join(", ")}): agent cloud price set PROVIDER ${model} --input USD --output USD`
+      : `add a provider with: agent cloud provider set ${protocol}`;
   throw new PaddockError("model_not_found", `The model ${model} has no price. The operator can ${remedy}`);
 }
 

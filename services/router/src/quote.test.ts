@@ -195,8 +195,47 @@ test("a model without a price is refused with the command that prices it", async
   const reply = await (await customer()).send("chat", { model: "llama" });
   expect([reply.status, reply.body.error.message]).toEqual([
     404,
-    expect.stringContaining("agent cloud price set o llama"),
+    expect.stringContaining("agent cloud price set PROVIDER llama"),
   ]);
+});
+
+test("a free catch-all provider takes only the models that no fuller pattern does, and is not flagged", async () => {
+  const fallback = {
+    patterns: ["*"],
+    inputUsdPerMTok: "0",
+    outputUsdPerMTok: "0",
+    contextTokens: 1000,
+    maxOutputTokens: 100,
+  };
+  await plane.operator.ok("PUT", "/v1/providers/free", { ...provider.settings("openai"), fallback });
+  const user = await customer();
+  for (const model of ["gpt-99", "llama"]) await user.send("chat", { model });
+  await expect.poll(user.charges).toMatchObject([
+    { provider: "free", fallbackPrice: false },
+    { provider: "z-openai", fallbackPrice: true },
+  ]);
+});
+
+test("a limit that the router adds fits in a compatible server's window", async () => {
+  await plane.operator.ok("PUT", "/v1/providers/o/prices/small", {
+    inputUsdPerMTok: "1",
+    outputUsdPerMTok: "1",
+    contextTokens: 8000,
+    maxOutputTokens: 128_000,
+  });
+  await (await customer()).send("chat", { model: "small", user: "x".repeat(9000) });
+  expect(sent().max_tokens).toBeLessThan(5000);
+});
+
+test("an attachment whose worst case passes the cap takes the full hold, and small images take little", async () => {
+  const attach = (...content) => ({ model: "reader", messages: [{ role: "user", content }] });
+  const document = attach({ type: "file", file: { file_data: "JVBERi0=" } });
+  expect((await (await customer()).send("chat", document)).status).toBe(200);
+  expect((await (await customer("500")).send("chat", document)).body.error.message).toContain(
+    "An attached document needs a hold of the full",
+  );
+  const image = { type: "image_url", image_url: { url: "https://example.com/a.png", detail: "low" } };
+  expect((await (await customer()).send("chat", attach(...Array(20).fill(image)))).status).toBe(200);
 });
 
 test("a tier without a price is refused", async () => {

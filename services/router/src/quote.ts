@@ -5,6 +5,7 @@ import {
   type Micros,
   microsPerCredit,
   newId,
+  type OrgId,
   PaddockError,
   quote,
   tokensFor,
@@ -12,6 +13,7 @@ import {
 import type { HoldRequest, Verdict } from "@paddock/ledger";
 import { dearestRates, type Offer, tariffOf, usd } from "@paddock/providers";
 import { deadKey } from "./keys.ts";
+import { tokensIn } from "./protocols/adapter.ts";
 import type { Demand } from "./protocols/demand.ts";
 
 const fullCap = BigInt(limits.creditsPerRequest) * microsPerCredit;
@@ -47,9 +49,11 @@ export class Quote {
     );
     this.#demand = demand;
     this.#inputPrice = rates.input;
+    // Some compatible servers refuse a limit that does not fit in the window beside the input.
+    const restOfWindow = Math.max(terms.contextTokens - tokensIn(demand.inputTokens), demand.usefulOutputTokens);
     // A model priced without any output, as one for embeddings is, says nothing about the limit.
     this.#wantedTokens = Math.min(
-      demand.askedOutputTokens ?? Number.POSITIVE_INFINITY,
+      demand.askedOutputTokens ?? (upstream.isMaker ? Number.POSITIVE_INFINITY : restOfWindow),
       terms.maxOutputTokens || terms.contextTokens,
     );
 
@@ -88,12 +92,16 @@ export class Quote {
     return Math.min(this.#wantedTokens, affordable);
   }
 
+  get passesAnyCap(): boolean {
+    return this.hold.floor > fullCap;
+  }
+
   /** Whether the input is what does not fit, so that a tighter bound on it could help. */
   isInputTheObstacle({ verdict, room }: Verdict): boolean {
     return verdict === "exhausted" && !this.hold.unbounded && this.#leastOutputCost < room;
   }
 
-  refusal(verdict: Verdict): PaddockError {
+  refusal(verdict: Verdict, orgId: OrgId): PaddockError {
     const { unboundedBy } = this.#demand;
     if (verdict.verdict === "dead_key") return deadKey();
     if (verdict.verdict === "busy")
@@ -106,7 +114,7 @@ export class Quote {
     }
 
     const { boundBy, room, budgetName } = verdict;
-    const passesAnyCap = this.hold.floor > fullCap;
+    const { passesAnyCap } = this;
     if (passesAnyCap ? this.#leastOutputCost < fullCap : boundBy === "cap" && this.isInputTheObstacle(verdict)) {
       const cap = boundBy === "cap" ? room : fullCap;
       const most = tokensFor(cap - this.#leastOutputCost, this.#inputPrice);
@@ -121,10 +129,13 @@ export class Quote {
       ? `${unboundedBy} needs a hold of the full ${limits.creditsPerRequest} credits`
       : `This request needs a hold of ${passesAnyCap ? `more than ${limits.creditsPerRequest}` : `at least ${formatCredits(this.hold.floor)}`} credits`;
     const left = formatCredits(room);
+    const beside =
+      verdict.forMachines > 0n ? `, beside ${formatCredits(verdict.forMachines)} held for machine time` : "";
     if (boundBy === "cap")
       return new PaddockError("over_request_cap", `${need}, and this workspace's cap is ${left} a request.`);
     if (boundBy === "budget")
-      return new PaddockError("budget_exhausted", `${need}, and the budget "${budgetName}" has ${left} left.`);
-    return new PaddockError("out_of_credit", `${need}, and the organization has ${left} left.`);
+      return new PaddockError("budget_exhausted", `${need}, and the budget "${budgetName}" has ${left} left${beside}.`);
+    const remedy = `The operator can grant more: agent cloud credit grant CREDITS --org ${orgId}`;
+    return new PaddockError("out_of_credit", `${need}, and the organization has ${left} left${beside}. ${remedy}`);
   }
 }

@@ -1,7 +1,8 @@
 import { dataOf } from "@paddock/sdk";
 import { define, durationMs, option } from "../command.ts";
 import { of } from "../context.ts";
-import { exitCodes } from "../failures.ts";
+import { exitCodes, misuse } from "../failures.ts";
+import { readBytes } from "../reading.ts";
 
 const stdinBytes = 4 << 20;
 
@@ -18,12 +19,17 @@ export const exec = define<{ cwd?: string; timeout: number; stdin?: boolean }>({
     "exec demo --timeout 30m -- sh -c 'npm ci && npm test'",
     "exec demo -i -- tee notes.txt < notes.txt",
   ],
+  hint: "Put -- before the command, so that its options are not taken for these.",
   failureCode: exitCodes.notRun,
   async run(context, [name = "", ...command], { cwd, timeout, stdin }) {
     const { terminal } = context;
+    if (timeout > 3_600_000)
+      throw misuse("--timeout can be at most 1h. For longer work, start it in the background with nohup.");
     const workspace = await context.workspace(name);
     const encoding = terminal.json ? ("utf8" as const) : ("base64" as const);
-    const input = stdin ? (await terminal.readAll(stdinBytes)).toString(encoding) : undefined;
+    const input = stdin
+      ? (await readBytes(terminal.io.stdin, "Standard input", stdinBytes)).toString(encoding)
+      : undefined;
     const body = { command, cwd, timeoutMs: timeout, stdin: input, encoding };
     const result = await dataOf(context.api.POST("/v1/workspaces/{workspaceId}/exec", { ...of(workspace), body }));
     if (terminal.json) terminal.result(result);

@@ -18,6 +18,7 @@ import { egressLog } from "./egress/log.ts";
 import { egressRemove } from "./egress/remove.ts";
 import { egressSet } from "./egress/set.ts";
 import { egressShow } from "./egress/show.ts";
+import { envImport } from "./env/import.ts";
 import { envList } from "./env/list.ts";
 import { envSet } from "./env/set.ts";
 import { envUnset } from "./env/unset.ts";
@@ -74,6 +75,7 @@ export const commands = [
   stop,
   remove,
   exec,
+  envImport,
   envList,
   envSet,
   envUnset,

@@ -19,12 +19,12 @@ export const Handle = z
     `must be 1 to ${limits.nameCharacters} letters, digits, dots, dashes or underscores, and start with a letter or digit`,
   );
 
-const decimal = (pattern: RegExp, example: string) => {
-  const error = `must be a decimal string such as "${example}"`;
-  return z.string({ error }).regex(pattern, { error, abort: true });
+const decimal = (digits: number, places: number, example: string) => {
+  const error = `must be a decimal string such as "${example}", of up to ${digits} digits and ${places} places`;
+  return z.string({ error }).regex(new RegExp(`^\\d{1,${digits}}(\\.\\d{1,${places}})?$`), { error, abort: true });
 };
 
-export const Credits = decimal(/^\d{1,12}(\.\d{1,6})?$/, "12.5").meta({
+export const Credits = decimal(12, 6, "12.5").meta({
   description: "Credits, as a decimal string of up to six places. One credit is one US cent.",
 });
 
@@ -34,7 +34,7 @@ export const PositiveCredits = (most: number) =>
     `must be more than 0 and at most ${most}`,
   );
 
-export const Usd = decimal(/^\d{1,6}(\.\d{1,8})?$/, "3.75");
+export const Usd = decimal(6, 8, "3.75");
 
 export const Timestamp = z.iso.datetime();
 

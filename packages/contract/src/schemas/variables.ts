@@ -5,6 +5,8 @@ import { Timestamp } from "./fields.ts";
 
 export const VariableValue = z.strictObject({ value: z.string() });
 
+export const VariableValues = z.strictObject({ env: z.record(z.string(), z.string()) });
+
 export const Variable = z.object({ name: z.string(), updatedAt: Timestamp }).meta({ id: "Variable" });
 export type Variable = z.infer<typeof Variable>;
 

@@ -1,4 +1,4 @@
-import { PageOf, Variable, VariableValue, wholePage } from "@paddock/contract";
+import { PageOf, Variable, VariableValue, VariableValues, wholePage } from "@paddock/contract";
 import { route } from "../route.ts";
 
 export const variableRoutes = [
@@ -19,7 +19,19 @@ export const variableRoutes = [
     access: "user",
     body: VariableValue,
     reply: Variable,
-    handle: ({ ops, params, body }) => ops.variables.set(params.workspaceId, params.name, body.value),
+    handle: async ({ ops, params, body }) =>
+      (await ops.variables.set(params.workspaceId, [[params.name, body.value]]))[0] as Variable,
+  }),
+  route({
+    id: "setVariables",
+    method: "patch",
+    path: "/v1/workspaces/{workspaceId}/env",
+    summary: "Set several: all of them, or none",
+    access: "user",
+    body: VariableValues,
+    reply: PageOf(Variable),
+    handle: async ({ ops, params, body }) =>
+      wholePage(await ops.variables.set(params.workspaceId, Object.entries(body.env))),
   }),
   route({
     id: "unsetVariable",

@@ -28,7 +28,9 @@ function screen(
   const isChunked = /^(chunked)?$/i.test(named["transfer-encoding"] ?? "");
   // Node frames the body anew, drops trailers, and decides with the guest whether its connection is kept.
   const isOurs = ([name, value]: Header) =>
-    /^(keep-alive|trailer)$/i.test(name) || (isChunked && /^transfer-encoding$/i.test(name)) || /^connection:keep-alive$/i.test(`${name}:${value}`);
+    /^(keep-alive|trailer)$/i.test(name) ||
+    (isChunked && /^transfer-encoding$/i.test(name)) ||
+    /^connection:keep-alive$/i.test(`${name}:${value}`);
   const headers = pairsOf(reply.rawHeaders).filter((header) => !isOurs(header));
   if (echoes.length === 0) return { message: statusMessage, headers, stages: [] };
 

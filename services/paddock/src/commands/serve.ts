@@ -32,9 +32,10 @@ export function serve(name: (typeof serviceNames)[number], options: ServeOptions
     }
 
     const { url = null } = keep(invocation.started, await start());
+    invocation.interruption.trap();
     console.log(
       options.json ? JSON.stringify({ service: name, url }) : `The ${name} is ready${url ? ` at ${url}` : ""}.`,
     );
-    await invocation.interrupted;
+    await invocation.interruption.wait();
   });
 }

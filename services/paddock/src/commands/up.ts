@@ -1,5 +1,5 @@
 import { loginFile, readLogin, saveLogin } from "@paddock/cli/login";
-import { waitUntil } from "@paddock/host";
+import { shellWords, waitUntil } from "@paddock/host";
 import { createSignInLink, type Operator } from "@paddock/identity";
 import { readBalance } from "@paddock/ledger";
 import { hasProviders } from "@paddock/providers";
@@ -30,11 +30,11 @@ async function startPrivateServers({ settings, state, started, log }: Invocation
 }
 
 /** A login for another installation is left alone. One for this installation follows it to a new port. */
-function signCliIn(url: string, { token, orgId }: Operator): string {
+function signCliIn(url: string, { token, orgId }: Operator, stateDir: string): string {
   try {
     const login = readLogin(process.env);
     if (login && login.token !== token) {
-      const remedy = `${commandName("paddock")} token | ${commandName("agent")} cloud login --url ${url}`;
+      const remedy = `${commandName("paddock")} token --state-dir ${shellWords(stateDir)} | ${commandName("agent")} cloud login --url ${url}`;
       return `The CLI keeps the login that it has, for ${login.url}. To use this server instead: ${remedy}`;
     }
     saveLogin(process.env, { url, token, orgId: login?.orgId ?? orgId });
@@ -48,7 +48,7 @@ export function up(options: UpOptions): Promise<void> {
   const choice = chooseDriver(options.driver);
   const providerKeys = findProviderKeys(process.env);
   return invoke(options, { create: true }, async (invocation) => {
-    const { settings, state, started, interrupted } = invocation;
+    const { settings, state, started, interruption } = invocation;
     const release = await state.lock();
     if (!release)
       throw new Error(`Paddock is already running on ${state.path}. Stop that one, or give another --state-dir.`);
@@ -61,6 +61,7 @@ export function up(options: UpOptions): Promise<void> {
     // With --json nothing outside the state directory and the caches may change.
     const programs = await requirePrerequisites({ needs, postgresMajor, mayUseApt: !options.json });
     const driver = await choice.open(state, programs);
+    interruption.trap();
     await startPrivateServers(invocation, programs);
 
     const installation = await openInstallation(invocation, runningServer(invocation, "DATABASE_URL"), {
@@ -70,6 +71,7 @@ export function up(options: UpOptions): Promise<void> {
     const operator = await operatorOf(installation);
     const notes = await adoptProviderKeys(installation, providerKeys);
 
+    interruption.signal.throwIfAborted();
     const wiring = await wire(invocation, installation);
     const services = wiring.withRedis(runningServer(invocation, "REDIS_URL"));
     if (!(await waitUntil(() => services.wakeups.isConnected, redisWithinMs))) {
@@ -95,12 +97,12 @@ export function up(options: UpOptions): Promise<void> {
         }),
       );
     } else {
-      notes.push(signCliIn(api.url, operator));
+      notes.push(signCliIn(api.url, operator, state.path));
       const [balance, hasProvider] = [await readBalance(db, operator.orgId), await hasProviders(db)];
       console.log(welcomeText({ apiUrl: api.url, signInUrl, stateDir: state.path, balance, hasProvider, notes }));
     }
 
-    await interrupted;
+    await interruption.wait();
     console.error(
       options.keepMachines ? "Stopping. Machines run on." : "Stopping. Running workspaces come back at the next start.",
     );

@@ -29,6 +29,7 @@ export async function borrowDatabase(invocation: Invocation, { create }: { creat
   if (release) {
     started.defer(release);
     const programs = await requirePrerequisites({ needs: ["database"], postgresMajor, mayUseApt: create });
+    invocation.interruption.trap();
     keep(started, await startPostgres(folder, programs("postgres"), log));
   }
   return runningServer(invocation, "DATABASE_URL");

@@ -1,7 +1,7 @@
 import type { PaddockError } from "@paddock/contract";
 import type { TokenUsage } from "@paddock/providers";
 import { errorBody } from "../errors.ts";
-import { isObject, type Json, object, objects, text, textLength } from "../json.ts";
+import { count, isObject, type Json, object, objects, text, textLength } from "../json.ts";
 import { type Adapter, type Meter, tokensIn } from "./adapter.ts";
 import { refuseFields, unsupported, wholeNumber } from "./demand.ts";
 import { inspectOptions, inspectParts, pinTier, readUsage } from "./openai.ts";
@@ -15,11 +15,14 @@ class ChatMeter implements Meter {
   failed = false;
   readonly #wantsUsage: boolean;
   readonly #searches: number;
+  readonly #answers: number;
+  #finished = 0;
   /** Some servers report running totals, which are final only once the stream is. */
   #latest: TokenUsage | undefined;
 
   constructor(body: Json) {
     this.#wantsUsage = object(body.stream_options).include_usage === true;
+    this.#answers = count(body.n) ?? 1;
     this.#searches = searches(body) ? 1 : 0;
   }
 
@@ -35,8 +38,9 @@ class ChatMeter implements Meter {
     }
     this.failed ||= name === "error";
     const choices = this.#read(data);
-    if (!isObject(data.usage) || choices > 0) return "pass";
-    this.usage = this.#latest;
+    if (!isObject(data.usage)) return "pass";
+    if (choices === 0 || this.#finished >= this.#answers) this.usage = this.#latest;
+    if (choices > 0) return "pass";
     return this.#wantsUsage || data.error != null ? "pass" : "drop";
   }
 
@@ -51,6 +55,7 @@ class ChatMeter implements Meter {
       this.#latest = readUsage(data.usage, "prompt_tokens", "completion_tokens", this.#searches) ?? this.#latest;
     const choices = objects(data.choices);
     for (const choice of choices) {
+      if (choice.finish_reason) this.#finished++;
       const message = object(choice.delta ?? choice.message);
       this.outputTokensSeen += tokensIn(textLength(message) - text(message.role).length);
     }

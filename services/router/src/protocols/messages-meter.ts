@@ -34,6 +34,9 @@ function readUsage(reported: Json): TokenUsage | undefined {
   };
 }
 
+/** What is reported for an answer with nothing in it. */
+const emptyAnswerTokens = 16;
+
 const unbilled: TokenUsage = { input: 0, cacheRead: 0, cacheWrite: 0, cacheWriteLong: 0, output: 0, searches: 0 };
 
 export class MessagesMeter implements Meter {
@@ -80,6 +83,8 @@ export class MessagesMeter implements Meter {
     const reported = this.#reported;
     if (reported.speed != null || reported.inference_geo != null) this.tier = tierOf(reported);
     // A refusal that comes before any output reports tokens, but the provider does not bill it.
-    this.usage = stopReason === "refusal" && this.outputTokensSeen === 0 ? unbilled : readUsage(reported);
+    const usage = readUsage(reported);
+    const hasOutput = this.outputTokensSeen > 0 || (usage?.output ?? 0) > emptyAnswerTokens;
+    this.usage = stopReason === "refusal" && !hasOutput ? unbilled : usage;
   }
 }

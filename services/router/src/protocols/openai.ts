@@ -3,8 +3,8 @@ import type { Offer, TokenUsage } from "@paddock/providers";
 import { count, type Json, object, objects, text } from "../json.ts";
 import { type Demand, unsupported } from "./demand.ts";
 
-/** The dearest known case: a model that bills high detail at 48,169 tokens. */
-const imageTokens = 50_000;
+/** The dearest known case: a model that bills high detail at 48,169 tokens, and low at 2,833. */
+const imageTokens = { high: 50_000, low: 3_000 };
 
 export function inspectOptions(body: Json, demand: Demand): void {
   const tier = text(body.service_tier);
@@ -30,7 +30,11 @@ export function inspectParts(content: unknown, demand: Demand): void {
     if (part.container_id != null) throw unsupported("container_id", "state");
     if (/audio|video/.test(type)) throw unsupported(type, "cost");
     if (part.image_url != null) {
-      demand.addImage(imageTokens, (text(part.image_url) || text(object(part.image_url).url)).length);
+      const isLow = (typeof part.image_url === "string" ? part.detail : object(part.image_url).detail) === "low";
+      demand.addImage(
+        isLow ? imageTokens.low : imageTokens.high,
+        (text(part.image_url) || text(object(part.image_url).url)).length,
+      );
     } else if (type === "file" || type === "input_file") {
       if (file.file_url != null) demand.unboundedBy = "A document given by URL";
       demand.fillsContext = true;

@@ -1,4 +1,4 @@
-import { dataOf } from "@paddock/sdk";
+import { dataOf, type Schemas } from "@paddock/sdk";
 import { define, option, wholeNumber } from "../../command.ts";
 import { segment } from "../../context.ts";
 
@@ -12,9 +12,27 @@ interface Options {
   maxOutput?: number;
 }
 
+/** A listed model's cache prices, bands and tiers, in the same proportion to the new prices as to the old. */
+function scaled(
+  { id: _id, provider: _provider, source: _source, ...terms }: Schemas["ListedPrice"],
+  { input, output }: Options,
+) {
+  const [inputRatio, outputRatio] = [
+    Number(input) / Number(terms.inputUsdPerMTok),
+    Number(output) / Number(terms.outputUsdPerMTok),
+  ];
+  if (!Number.isFinite(inputRatio) || !Number.isFinite(outputRatio)) return undefined;
+  const scale = (name: string, value: unknown) =>
+    name.endsWith("PerMTok")
+      ? (Number(value) * (name.startsWith("output") ? outputRatio : inputRatio)).toFixed(8)
+      : value;
+  return JSON.parse(JSON.stringify(terms, scale)) as typeof terms;
+}
+
 export const priceSet = define<Options>({
   usage: "price set <provider> <model>",
-  summary: "Give a model one flat price, in dollars for a million tokens (operator). Tiers can be set through the API",
+  summary:
+    "Price a model, in dollars for a million tokens (operator). Its listed cache prices and tiers keep their proportions",
   options: [
     option("--input <usd>", "for input").makeOptionMandatory(),
     option("--output <usd>", "for output").makeOptionMandatory(),
@@ -32,12 +50,14 @@ export const priceSet = define<Options>({
     const listed = (await dataOf(api.GET("/v1/prices"))).items.find(
       ({ provider, id }) => provider === name && id === model,
     );
+    const { cacheRead, cacheWrite, cacheWriteLong } = options;
     const body = {
+      ...(listed && scaled(listed, options)),
       inputUsdPerMTok: options.input,
       outputUsdPerMTok: options.output,
-      cacheReadUsdPerMTok: options.cacheRead,
-      cacheWriteUsdPerMTok: options.cacheWrite,
-      cacheWriteLongUsdPerMTok: options.cacheWriteLong,
+      ...(cacheRead && { cacheReadUsdPerMTok: cacheRead }),
+      ...(cacheWrite && { cacheWriteUsdPerMTok: cacheWrite }),
+      ...(cacheWriteLong && { cacheWriteLongUsdPerMTok: cacheWriteLong }),
       contextTokens: options.context ?? listed?.contextTokens ?? 1_000_000,
       maxOutputTokens: options.maxOutput ?? listed?.maxOutputTokens ?? 128_000,
     };

@@ -1,0 +1,28 @@
+import type { Readable } from "node:stream";
+import { decodeText } from "@paddock/contract/dotenv";
+import { Failure } from "./failures.ts";
+
+const textBytes = 4 << 20;
+
+export async function readBytes(stream: Readable, source: string, limitBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of stream) {
+      bytes += chunk.length;
+      if (bytes > limitBytes) throw new Failure(`${source} is longer than the limit of ${limitBytes} bytes.`);
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw error instanceof Failure
+      ? error
+      : new Failure(`${source} cannot be read (${(error as NodeJS.ErrnoException).code}).`);
+  }
+  return Buffer.concat(chunks);
+}
+
+export async function readText(stream: Readable, source: string): Promise<string> {
+  const text = decodeText(await readBytes(stream, source, textBytes));
+  if (text === undefined) throw new Failure(`${source} is not UTF-8 or UTF-16 text. Save it as UTF-8.`);
+  return text;
+}
