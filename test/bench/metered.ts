@@ -25,10 +25,11 @@ export async function meteredRouter(workspaces) {
   await api.ok("POST", `${org}/credits`, { amount: "1000000" });
   const budget = { name: "bench", limit: "1000000", hard: true };
   await api.ok("POST", `${org}/budgets`, { ...budget, period: "month" });
-  const keys = [];
+  const [keys, paths] = [[], []];
   while (keys.length < workspaces) {
     const workspace = await paddock.running();
     await api.ok("POST", `${org}/budgets`, { ...budget, period: "day", workspaceId: workspace.id });
+    paths.push(workspace.path);
     keys.push(await workspace.sh("printf %s $PADDOCK_MODEL_KEY"));
   }
 
@@ -37,5 +38,5 @@ export async function meteredRouter(workspaces) {
   const server = start([...bin.paddock, "serve", "router", "--port", "0", "--state-dir", paddock.stateDir], { env });
   const [url] = await server.printed(/http:[\d./:]+\d/);
   const charged = async () => (await api.ok("GET", `${org}/usage/report?groupBy=model`)).items[0].requests;
-  return { url, pid: server.pid, keys, providerUrl, stateDir: paddock.stateDir, charged };
+  return { url, pid: server.pid, keys, providerUrl, charged, stopFirst: () => api.ok("POST", `${paths[0]}/stop`) };
 }

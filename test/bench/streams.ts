@@ -1,11 +1,11 @@
 import { waitUntil } from "@paddock/host";
-import { peakMegabytes, report } from "./figures.ts";
+import { peakMegabytes, report, timed } from "./figures.ts";
 import { meteredRouter } from "./metered.ts";
 
 const count = 2000;
 
 export async function streams() {
-  const { url, pid, keys, charged } = await meteredRouter(8);
+  const { url, pid, keys, charged, stopFirst } = await meteredRouter(8);
   const body = JSON.stringify({
     model: "m",
     stream: true,
@@ -31,5 +31,14 @@ export async function streams() {
     `${peak.toFixed(0)} MB (${idle.toFixed(0)} before any)`,
     "400 MB or less",
     peak <= 400,
+  );
+
+  const doomed = await Promise.all(Array.from({ length: 200 }, () => open(0)));
+  const ms = await timed(() => Promise.all([stopFirst(), ...doomed.map((response) => response.text())]));
+  report(
+    "from a stop to the end of its key's 200 streams, in another process",
+    `${ms.toFixed(0)} ms`,
+    "under 1000",
+    ms < 1000,
   );
 }

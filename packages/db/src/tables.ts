@@ -102,7 +102,7 @@ export interface Tables {
     size: api.Size;
     egress: api.Egress;
     setupPlan: api.SetupPlan;
-    setupSteps: (api.SetupStep & { sessionId?: string })[];
+    setupSteps: (api.SetupStep & { sessionId?: string; deadlineMs?: number })[];
     filesVersion: Generated<number>;
     requestCap: Micros | null;
     driver: string;

@@ -17,7 +17,7 @@ const sessionOptions = {
   maxHeaderListPairs: 32,
   settings: {
     enablePush: false,
-    initialWindowSize: 512 * 1024,
+    initialWindowSize: 1024 * 1024,
     maxFrameSize: 64 * 1024,
     maxHeaderListSize: 16 * 1024,
     // Above the limit on connections, so that one too many is refused in words instead of being queued.
@@ -31,12 +31,18 @@ function channel(socket: WebSocket, number: number): Duplex {
     // HTTP/2's windows pace the sender. Pausing the WebSocket would let one direction block the other.
     read() {},
     writev(chunks, done) {
-      const data = Buffer.concat(chunks.map(({ chunk }) => chunk));
-      if (data.length === 0) return done();
-      for (let start = 0; start < data.length; start += messageDataBytes) {
-        const end = start + messageDataBytes;
-        socket.send(Buffer.concat([prefix, data.subarray(start, end)]), end >= data.length ? done : undefined);
-      }
+      // Copied once: each message is gathered from the pieces, and a piece that does not fit is split.
+      const pieces: Buffer[] = chunks.map(({ chunk }) => chunk);
+      do {
+        const message: Buffer[] = [prefix];
+        for (let room = messageDataBytes; room > 0 && pieces.length > 0; ) {
+          const piece = pieces.shift() as Buffer;
+          if (piece.length > room) pieces.unshift(piece.subarray(room));
+          message.push(piece.subarray(0, room));
+          room -= piece.length;
+        }
+        socket.send(Buffer.concat(message), pieces.length === 0 ? done : undefined);
+      } while (pieces.length > 0);
     },
   });
 }

@@ -168,6 +168,30 @@ test("a lasting failure of the driver ends the start with its reason", async () 
   });
 });
 
+test("a clone that the guest never ends delays a start only so long, and then fails at its own deadline", async () => {
+  const host = new Host();
+  const { send } = host.guests;
+  host.guests.send = (tunnel, request) => (request.path.startsWith("/sessions/") ? 202 : send(tunnel, request));
+  const workspace = await org.workspace({ repo: { url: "https://git.test/app" } });
+  async function after(change) {
+    await change;
+    await host.settle(workspace);
+    const { status, setup } = await read(workspace);
+    return `${status}, clone ${setup[0].status}`;
+  }
+  expect(await after()).toBe("starting, clone running");
+  expect(
+    await after(
+      plane.admin`update runs set delivered_at = now() - interval '1 minute' where workspace_id = ${workspace.id}`,
+    ),
+  ).toBe("running, clone running");
+  expect(
+    await after(
+      plane.admin`update workspaces set setup_steps = jsonb_set(setup_steps, '{0,deadlineMs}', '1') where id = ${workspace.id}`,
+    ),
+  ).toBe("running, clone failed");
+});
+
 test("an enrolment token binds to the first key that presents it, and only before the deadline", async () => {
   const enrol = ({ machine }, key, enrolmentToken = machine.enrolmentToken) =>
     admitGuest(db, gatewayId, { runId: machine.runId, enrolmentToken, guestKey: Buffer.from(key) });

@@ -35,6 +35,18 @@ async function replaceStep(tx: Tx, workspace: WorkspaceRecord, step: Step, next:
   return true;
 }
 
+async function finishStep(
+  tx: Tx,
+  workspace: WorkspaceRecord,
+  step: Step,
+  reason: string | undefined,
+): Promise<boolean> {
+  const next: Step = { name: step.name, status: reason ? "failed" : "succeeded", reason: reason ?? null };
+  if (!(await replaceStep(tx, workspace, step, next))) return false;
+  if (reason) await tell(tx, workspace, "workspace.setup_failed", { step: step.name, reason });
+  return true;
+}
+
 async function conclude(
   { database, vault }: GuestDependencies,
   workspace: WorkspaceRecord,
@@ -51,18 +63,16 @@ async function conclude(
     : text;
   const scrubbed = (await scrubberOf(database.system, vault, workspace)).text(whole);
   const log = Buffer.from(scrubbed).subarray(-limits.setupLogBytes).toString();
-  const reason = faultOf(step, end, text, workspace.setupPlan, workspace.name) ?? null;
+  const reason = faultOf(step, end, text, workspace.setupPlan, workspace.name);
 
   await database.asSystem(async (tx) => {
-    if (!(await replaceStep(tx, workspace, step, { name: step.name, status: reason ? "failed" : "succeeded", reason })))
-      return;
+    if (!(await finishStep(tx, workspace, step, reason))) return;
     const entry = { sealedLog: await vault.seal(tx, logPlace(workspace, step.name), log), at: now };
     await tx
       .insertInto("setupLogs")
       .values({ orgId: workspace.orgId, workspaceId: workspace.id, step: step.name, ...entry })
       .onConflict((conflict) => conflict.columns(["workspaceId", "step"]).doUpdateSet(entry))
       .execute();
-    if (reason) await tell(tx, workspace, "workspace.setup_failed", { step: step.name, reason });
   });
 }
 
@@ -77,8 +87,9 @@ export async function advanceSetup(
   if (!step) return true;
   if (!step.sessionId) {
     // The id is committed first, so a worker that dies here cannot start the step twice.
+    const deadlineMs = Date.now() + workspace.setupPlan.setupTimeoutMs + 2 * limits.guestWaitMs;
     await database.asSystem((tx) =>
-      replaceStep(tx, workspace, step, { ...step, status: "running", sessionId: newId("ses") }),
+      replaceStep(tx, workspace, step, { ...step, status: "running", sessionId: newId("ses"), deadlineMs }),
     );
     return true;
   }
@@ -89,6 +100,18 @@ export async function advanceSetup(
     signal: AbortSignal.timeout(limits.stopGraceMs),
   });
   const status = await guests.send(tunnel, ask("GET"));
+  if (status !== 204 && Date.now() > (step.deadlineMs ?? 0)) {
+    // The guest should have ended it by now, and is not relied on to.
+    const reason = faultOf(
+      step,
+      { exitCode: 137, timedOut: true, truncated: false },
+      "",
+      workspace.setupPlan,
+      workspace.name,
+    );
+    await database.asSystem((tx) => finishStep(tx, workspace, step, reason));
+    return true;
+  }
   if (status === 404) {
     const { setupPlan } = workspace;
     const body: SessionRequest = {
