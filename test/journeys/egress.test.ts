@@ -19,7 +19,7 @@ const seen = [];
 function site(request, response) {
   seen.push(request.headers.host);
   if (request.url === "/endless") response.write("begun\n");
-  else response.end(`hello ${request.headers.host}\n`);
+  else if (request.url !== "/silent") response.end(`hello ${request.headers.host}\n`);
 }
 const sites = await world();
 new WebSocketServer({ server: await sites.http("a.test", site) }).on("connection", (socket) =>
@@ -34,6 +34,28 @@ await sites.add(
 await sites.add(
   "banner.test:22",
   createServer((socket) => socket.end("the server speaks first\n")),
+);
+const oddReplies = {
+  "/control": "HTTP/1.1 200 O\x01K\r\ncontent-length: 2\r\n\r\nhi",
+  "/bare": "HTTP/1.0 200 OK\nx-folded: a\n b\n\nhi",
+  "/utf8":
+    'HTTP/1.1 200 OK\r\nLocation: /café\r\nContent-Length: 2\r\nContent-Disposition: attachment; filename="日.txt"\r\n\r\nhi',
+  "/upgrade": "HTTP/1.1 101 Switching\r\nconnection: upgrade\r\nupgrade: tcp\r\n\r\n",
+  "/zero": "HTTP/1.1 000 No\r\n\r\n",
+  "/name": "HTTP/1.1 200 OK\r\nbad\x01name: 1\r\n\r\n",
+  "/early": "HTTP/1.1 413 Too Large\r\ncontent-length: 0\r\n\r\n",
+};
+await sites.add(
+  "odd.test:80",
+  createServer((socket) =>
+    socket
+      .on("error", () => {})
+      .once("data", (head) => socket.end(oddReplies[String(head).split(" ")[1]] ?? `HTTP/1.1 200 OK\r\n\r\n${head}`)),
+  ),
+);
+await sites.add(
+  "greeter.test:443",
+  createServer((socket) => socket.on("error", () => {}).end("220 hello\n")),
 );
 await sites.http("pkg.test", ({ url }, response) =>
   response.end(
@@ -105,7 +127,7 @@ test("a change cuts the connections that it forbids, and no others", async () =>
 });
 
 describe.each([
-  { mode: "allowlist", allow: ["a.test", "raw.test", "banner.test"] },
+  { mode: "allowlist", allow: ["a.test", "raw.test", "banner.test", "greeter.test"] },
   { mode: "open", deny: ["b.test"] },
 ])("with %j", (rules) => {
   beforeEach(() => setRules(rules));
@@ -137,6 +159,9 @@ describe.each([
       ),
     ).toBe("ECONNRESET\n");
     expect(await node("net.connect(80, 'raw.test').end('SSH-2.0-x\\n').pipe(process.stdout)")).toBe("SSH-2.0-x\n");
+    expect(
+      await node("net.connect(443, 'greeter.test').on('data', console.log).on('error', (e) => console.log(e.code))"),
+    ).toBe("ECONNRESET\n");
     expect(await node("net.connect(22, 'banner.test').pipe(process.stdout)")).toBe("the server speaks first\n");
     expect(
       await node(
@@ -171,6 +196,22 @@ test("old and odd HTTP clients get whole answers", async () => {
     "net.connect(80, 'a.test').end('GET / HTTP/1.1\\r\\nHost: a.test\\r\\n\\r\\n'.repeat(2)).pipe(process.stdout)",
   );
   expect(twice.match(/hello a.test/g)).toHaveLength(2);
+});
+
+test("odd replies arrive as they were sent, or end that one connection", async () => {
+  expect(await get("odd.test/control odd.test/bare")).toBe("hihi");
+  expect(await get("-i odd.test/utf8")).toMatch(/Location: \/café\r\n.*filename="日.txt".*hi$/s);
+  expect(await get("odd.test/upgrade")).toContain("gave no proper answer");
+  for (const path of ["zero", "name"])
+    expect(await exec(["curl", "-sf", `odd.test/${path}`])).toMatchObject({ stdout: "", timedOut: false });
+  expect(await get("-X POST odd.test/echo")).toMatch(/^(?!.*chunked).*Content-Length: 0/s);
+  expect(await get("-H 'Expect: 100-continue' -d body -w '%{http_code} %{size_upload}' odd.test/early")).toBe("413 0");
+});
+
+test("a stream or a long poll that its client abandons is let go", async () => {
+  await exec(["sh", "-c", "curl -m 0.5 b.test/endless & curl -m 0.5 b.test/silent; wait"]);
+  const ended = { host: "b.test", verdict: "allowed", endedAt: expect.any(String) };
+  await expect.poll(async () => (await log()).slice(0, 2)).toMatchObject([ended, ended]);
 });
 
 test("in open, other kinds of record resolve, and a public name with a private address is refused", async () => {
@@ -211,8 +252,8 @@ test("the log shows each connection, without a variable's value", async () => {
 
 test("connections are capped, and the cap says so", async () => {
   const script = `const all = Array.from({ length: 256 }, () => net.connect(80, 'raw.test'));
-    Promise.all(all.map((s) => (s.write('x'), events.once(s, 'data')))).then(() => fetch('http://a.test')).then((r) => r.text()).then(console.log).finally(process.exit)`;
-  expect(await node(script)).toContain("256 connections open already");
+    Promise.all(all.map((s) => (s.write('x'), events.once(s, 'data')))).then(() => Promise.all(['http://a.test', process.env.OPENAI_BASE_URL].map((url) => fetch(url).then((r) => r.text())))).then(console.log).finally(process.exit)`;
+  expect(await node(script)).toMatch(/256 connections open already.*router serves only/s);
   await expect.poll(() => get("a.test")).toBe("hello a.test\n");
 });
 

@@ -98,6 +98,7 @@ test.each([
 ])("the ref %s is checked out", async (ref, content) => {
   const workspace = await cloned({ ref });
   expect(await workspace.sh(`cat ${workspace.repo}/file`)).toBe(content);
+  expect((await cloud(["setup", "set", workspace.name, "--ref", "main"])).stderr).toContain("cloned already");
 });
 
 test("a ref that does not exist is named, even if a file has its name", async () => {
@@ -134,7 +135,7 @@ test("the setup command runs once and the start command every time, and their lo
 
 test("a command that fails or runs too long says so, holds back the next, and can be mended", async () => {
   const workspace = await paddock.running({
-    setupCommand: "echo begun; sleep 60",
+    setupCommand: "seq 300000; echo begun; sleep 60",
     startCommand: "exit 4",
     setupTimeoutMs: 1000,
   });
@@ -144,7 +145,7 @@ test("a command that fails or runs too long says so, holds back the next, and ca
     statusReason: expect.stringContaining("was killed after 1 s"),
   });
   expect((await paddock.api.ok("GET", `${workspace.path}/setup/logs`)).items).toMatchObject([
-    { step: "setup", log: "begun\n" },
+    { step: "setup", log: expect.stringMatching(/300000\nbegun\n$/) },
   ]);
   expect((await cloud(["setup", "set", workspace.name, "--setup", "true"])).stderr).toContain(
     "The start command exited with 4",
@@ -166,6 +167,12 @@ test("the organization's token clones and pushes over HTTPS with no further set-
     "cd private; head -c 3000000 /dev/urandom >big; git add big; git commit -qm big; GIT_TRACE_CURL=~/trace GIT_TRACE_REDACT=0 git push -q; sleep 60 &",
   );
   expect(await git.sh("git -C private.git log -1 --format=%s")).toBe("big\n");
+
+  await paddock.api.ok("PUT", `${workspace.path}/secrets/OWN`, { value: "wrong-token", hosts: ["git.test"] });
+  const fetches = async () => (await workspace.exec(["git", "-C", "private", "fetch"])).exitCode === 0;
+  await expect.poll(fetches).toBe(false);
+  await paddock.api.ok("DELETE", `${workspace.path}/secrets/OWN`);
+  await expect.poll(fetches).toBe(true);
 
   const places = "/home /tmp /etc /var /run /proc/[0-9]*/environ /proc/[0-9]*/cmdline";
   const search = async (...texts) =>

@@ -35,6 +35,7 @@ export const limits = {
   logEntriesPerWorkspace: 1000,
   openingBytes: 32 * KiB,
   httpHeaderBytes: 64 * KiB,
+  halfClosedIdleMs: 120_000,
   pipelinedRequests: 16,
   secretsPerOwner: 50,
   secretValueBytes: 4 * KiB,

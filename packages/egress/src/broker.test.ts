@@ -47,6 +47,10 @@ test("but not in other headers or the URL, and a user's own credential is left a
   });
 });
 
+test("an upload keeps its Content-Range", () => {
+  expect(sent({ "Content-Range": "bytes 5-9/10" })).toEqual({ "Content-Range": "bytes 5-9/10" });
+});
+
 test("a request cannot ask for a part, a compressed reply, or another method or path by a header", () => {
   const asked = {
     ...bearer,

@@ -34,7 +34,7 @@ export interface Brokered {
 const authenticationHeader = /^(?!proxy-)(.*-)?(authorization|auth|authentication|api-?key|key|token|secret)$/i;
 
 /** A reply in part, or compressed, could carry a value past the search for it. */
-const shapesReply = /^(accept-encoding|accept-charset|te|(.*-)?range)$/i;
+const shapesReply = /^(accept-encoding|accept-charset|te|(if-|request-|x-|x-ms-)?range)$/i;
 
 /** Some servers let these replace the method, the path or the host that was checked. */
 const redirectsRequest = /^(x-(http-)?method(-override)?|x-(original|rewrite)-ur[il]|x-(forwarded-)?host|forwarded)$/i;
@@ -70,7 +70,7 @@ export function broker(secrets: BrokeredSecret[], request: Request, now = new Da
       return result.split(secret.standIn).join(secret.value);
     }, text);
 
-  const echoes = secrets.flatMap(({ value, standIn }) => echoesOf(value, standIn));
+  const echoes = secrets.flatMap(({ value, standIn }) => echoesOf(value, standIn, { inPieces: true }));
   let headers: Header[] = [["Accept-Encoding", "identity"]];
   for (const [name, value] of request.headers.filter(([each]) => !shapesReply.test(each))) {
     const swapped = authenticationHeader.test(name) ? editCredential(value, swap) : value;

@@ -31,6 +31,21 @@ test("the value is found in JSON, in a URL, and in Basic credentials with any us
     expect(hideEchoes(spelling, echoes)).toMatch(/^.{0,7}SHOWN.{0,3}$/);
 });
 
+test.each([
+  "key+with/odd\\u0026characters0\\u003d",
+  "key\\u002Bwith/odd\\u0026characters0=",
+  "key%2bwith%2fodd%26characters0%3d",
+  "key%2Bwith/odd%26characters0%3D",
+])("another encoder's %s is found", (spelling) => {
+  expect(hideEchoes(spelling, echoesOf("key+with/odd&characters0=", "SHOWN"))).toBe("SHOWN");
+});
+
+test("of a spelling that is not known, the longest runs are still hidden", () => {
+  expect(hideEchoes("a&#x2F;0123456789ab", echoesOf("a/0123456789ab", "SHOWN", { inPieces: true }))).toBe(
+    "a&#x2F;SHOWN",
+  );
+});
+
 test("an event is not delayed, and what is kept back does not depend on the value", () => {
   const passed = (start) => {
     const filter = echoFilter(echoes);

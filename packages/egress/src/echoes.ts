@@ -13,17 +13,48 @@ const base64Cores = (value: string) =>
     return bytes.toString("base64").slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3));
   });
 
-/** The value, and the spellings that JSON, a URL, HTML or Basic credentials give it. */
-export function echoesOf(value: string, shown: string): Echo[] {
-  const inJson = JSON.stringify(value).slice(1, -1);
-  const inHtml = value
+const hex = (character: string) => character.charCodeAt(0).toString(16).padStart(2, "0");
+const inBothCases = (text: string, pattern: RegExp, prefix: string) =>
+  [hex, (character: string) => hex(character).toUpperCase()].map((digits) =>
+    text.replace(pattern, (character) => prefix + digits(character)),
+  );
+
+/** As JavaScript, PHP, Go, Gson and .NET write it. */
+function inJson(value: string): string[] {
+  const plain = JSON.stringify(value).slice(1, -1);
+  return [
+    plain,
+    plain.replaceAll("/", "\\/"),
+    ...[/[<>&]/g, /[<>&=']/g, /[<>&+'`]/g].flatMap((set) => inBothCases(plain, set, "\\u00")),
+  ];
+}
+
+const inUrl = (value: string) =>
+  [/[^\w.~!*'()-]/g, /[^\w.~-]/g, /[^\w.~/-]/g].flatMap((set) => inBothCases(value, set, "%"));
+
+function inHtml(value: string): string[] {
+  const plain = value
     .replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;")
     .replaceAll(">", "&gt;")
     .replaceAll('"', "&quot;");
+  return [plain, plain.replaceAll("'", "&#39;"), plain.replaceAll("'", "&#x27;")];
+}
+
+/**
+ * The value, and the spellings that common encoders give it. With `inPieces`, also its longest runs of letters and
+ * digits, which no escaping changes: so whatever an unknown encoder lets through is not the whole.
+ */
+export function echoesOf(value: string, shown: string, { inPieces = false } = {}): Echo[] {
   const cores = base64Cores(value).filter((core) => core.length >= 8);
-  const spellings = [value, inJson, inJson.replaceAll("/", "\\/"), encodeURIComponent(value), inHtml, ...cores];
-  return [...new Set(spellings)].map((real) => ({ real, shown }));
+  const runs =
+    inPieces && /[^\w.-]/.test(value)
+      ? (value.match(/[A-Za-z0-9]{10,}/g) ?? []).sort((a, b) => b.length - a.length).slice(0, 4)
+      : [];
+  return [...new Set([value, ...inJson(value), ...inUrl(value), ...inHtml(value), ...cores, ...runs])].map((real) => ({
+    real,
+    shown,
+  }));
 }
 
 /** Replaces the echoes that begin before `before`, the earliest and then the longest first. `end` is how far it got. */
@@ -47,8 +78,9 @@ function replaceIn(bytes: Buffer, echoes: Echo[], before: number): { parts: Buff
 }
 
 export function hideEchoes(text: string, echoes: Echo[], encoding: "utf8" | "latin1" = "utf8"): string {
+  const present = echoes.filter(({ real }) => text.includes(real));
   const bytes = Buffer.from(text, encoding);
-  return Buffer.concat(replaceIn(bytes, echoes, bytes.length).parts).toString(encoding);
+  return Buffer.concat(replaceIn(bytes, present, bytes.length).parts).toString(encoding);
 }
 
 const isPrintable = (byte = 0) => byte >= 0x20 && byte <= 0x7e;

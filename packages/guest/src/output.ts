@@ -8,7 +8,11 @@ export class Output {
   #ended = false;
   #change = Promise.withResolvers<void>();
 
-  constructor(limitBytes: number) {
+  /** The last bytes so far, if it is those that are wanted. */
+  #tail: Buffer | undefined;
+
+  constructor(limitBytes: number, { keepEnd = false } = {}) {
+    if (keepEnd) this.#tail = Buffer.alloc(0);
     this.#room = { stdout: limitBytes, stderr: limitBytes };
   }
 
@@ -18,6 +22,11 @@ export class Output {
 
   append(kind: "stdout" | "stderr", chunk: Buffer): void {
     if (this.#ended) return;
+    if (this.#tail) {
+      this.#truncated ||= this.#tail.length + chunk.length > this.#room.stdout;
+      this.#tail = Buffer.concat([this.#tail, chunk]).subarray(-this.#room.stdout);
+      return;
+    }
     const data = chunk.subarray(0, this.#room[kind]);
     this.#room[kind] -= data.length;
     this.#truncated ||= data.length < chunk.length;
@@ -27,6 +36,7 @@ export class Output {
   end(result: Omit<SessionEnd, "truncated">): void {
     if (this.#ended) return;
     this.#ended = true;
+    if (this.#tail?.length) this.#push({ kind: "stdout", data: this.#tail });
     this.#push({ kind: "end", data: Buffer.from(JSON.stringify({ ...result, truncated: this.#truncated })) });
   }
 

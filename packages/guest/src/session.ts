@@ -19,7 +19,7 @@ export class Session {
   readonly #killing = new AbortController();
 
   constructor(user: User, request: SessionRequest) {
-    this.output = new Output(request.outputLimitBytes);
+    this.output = new Output(request.outputLimitBytes, request);
     this.finished = this.#run(user, request).catch((error: NodeJS.ErrnoException) => {
       this.output.append("stderr", Buffer.from(`The command could not be started: ${error.code ?? error.message}\n`));
       this.output.end({ exitCode: 126, timedOut: false });

@@ -20,8 +20,8 @@ const sessionOptions = {
     initialWindowSize: 1024 * 1024,
     maxFrameSize: 64 * 1024,
     maxHeaderListSize: 16 * 1024,
-    // Above the limit on connections, so that one too many is refused in words instead of being queued.
-    maxConcurrentStreams: guestLimits.connectionsAtOnce + 64,
+    // Above the limits on connections, so that one too many is refused in words instead of being queued.
+    maxConcurrentStreams: 2 * guestLimits.connectionsAtOnce + 64,
   },
 };
 

@@ -69,6 +69,8 @@ export interface SessionRequest {
   timeoutMs: number;
   /** For each of stdout and stderr; the rest is dropped. */
   outputLimitBytes: number;
+  /** Drops the start instead, and gives both outputs as stdout once the command has ended. */
+  keepEnd?: boolean;
   /** How long its result is kept if nobody collects it. Two minutes if absent. */
   keepMs?: number;
 }

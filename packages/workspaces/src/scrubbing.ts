@@ -10,6 +10,8 @@ import { openVariables, type Variables } from "./variables.ts";
 /** Shorter values are words such as `true`, and hiding them would garble the text and hide nothing. */
 const leastInText = 6;
 const leastInHost = 12;
+/** A value of several lines is also hidden a line at a time, for this many lines in all. */
+const mostLines = 300;
 
 /** Replaces each secret value with its name in brackets. */
 export class Scrubber {
@@ -17,12 +19,10 @@ export class Scrubber {
   readonly #inHosts: Echo[];
 
   constructor(values: Variables) {
-    const pieces = values.flatMap(([name, value]) =>
-      [...new Set([value, ...value.split("\n", 200).map((line) => line.trim())])].map((piece) => ({
-        real: piece,
-        shown: `[${name}]`,
-      })),
+    const lines: Variables = values.flatMap(([name, value]) =>
+      value.includes("\n") ? value.split("\n", mostLines).map((line): [string, string] => [name, line.trim()]) : [],
     );
+    const pieces = [...values, ...lines.slice(0, mostLines)].map(([name, real]) => ({ real, shown: `[${name}]` }));
     this.#inText = pieces
       .filter(({ real }) => real.length >= leastInText)
       .flatMap(({ real, shown }) => echoesOf(real, shown));
@@ -46,5 +46,5 @@ export async function scrubberOf(db: Db, vault: Vault, owner: Owner): Promise<Sc
   const secrets = (await openSecrets(db, vault, [owner])).get(owner.id) ?? [];
   const { privateKey } = await openDeployKey(db, vault, owner);
   const brokered: Variables = secrets.map(({ name, value }) => [name, value]);
-  return new Scrubber([...(await openVariables(db, vault, owner)), ...brokered, ["deploy key", privateKey]]);
+  return new Scrubber([["deploy key", privateKey], ...(await openVariables(db, vault, owner)), ...brokered]);
 }

@@ -41,7 +41,7 @@ export function operationsFor(actor: Actor, deps: ApiDependencies) {
     egress: egressOperations(caller),
     approvals: approvalOperations(caller),
     logs: logOperations(caller),
-    secrets: secretOperations(caller, deps.vault),
+    secrets: secretOperations(caller, deps.vault, deps.wakeups),
     setup: setupOperations(caller, deps.vault, deps.wakeups),
     changeProfile: (change: ProfileChange) => caller.changeProfile(change),
     exec: execOperations(caller, deps.guests),

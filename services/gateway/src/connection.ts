@@ -3,7 +3,7 @@ import type { ServerHttp2Stream } from "node:http2";
 import type { Socket } from "node:net";
 import { type Duplex, duplexPair } from "node:stream";
 import { connect as connectTls, TLSSocket } from "node:tls";
-import { egressPorts, newId, normalizeHost } from "@paddock/contract";
+import { egressPorts, limits, newId, normalizeHost } from "@paddock/contract";
 import { type Destination, formatDestination, routeTo } from "@paddock/egress";
 import { isRestricted } from "@paddock/policy";
 import { splice, waitingStatus } from "@paddock/tunnel";
@@ -53,6 +53,8 @@ export class Connection {
       endedAt: null,
     };
     stream.on("close", () => this.#closed.abort());
+    // A guest that has closed its socket looks like one that has only finished sending, until there is data for it.
+    stream.on("end", () => stream.setTimeout(limits.halfClosedIdleMs, () => stream.destroy(new Error("Idle"))));
   }
 
   /** Resolves when it is over, its look-up and its dial included. */
@@ -141,7 +143,7 @@ export class Connection {
 
     const { opening, head } = await awaitOpening(this.#stream, socket);
     if (opening.kind === "tls") for (const serverName of opening.names) await this.#admit(serverName);
-    this.#isOpaque ||= opening.kind === "unknown" && head.length > 0 && (port === 80 || port === 443);
+    this.#isOpaque ||= opening.kind === "unknown" && (port === 80 || port === 443);
     this.#requireStanding();
     if (socket.destroyed) throw new Refusal(502, `${name} closed the connection.`);
 

@@ -26,7 +26,7 @@ export class Outward {
   readonly #passage: Passage;
   readonly #connections = new Set<Connection>();
   /** Each is counted until its look-up and its dial are over too, so cancelling a stream frees nothing early. */
-  readonly #serving = new Set<Promise<void>>();
+  readonly #serving = { world: new Set<Promise<void>>(), router: new Set<Promise<void>>() };
 
   constructor(terms: TunnelTerms, routers: Routers, deps: GatewayDependencies) {
     const guest = new Guest(terms, deps);
@@ -45,7 +45,8 @@ export class Outward {
     const destination = headers[":method"] === "CONNECT" ? readDestination(headers[":authority"]) : undefined;
     const isRouter = destination?.host === routerHost && destination.port === 80;
     const connection = destination && !isRouter ? new Connection(stream, destination, this.#passage) : undefined;
-    if (this.#serving.size >= guestLimits.connectionsAtOnce) {
+    const allowance = this.#serving[isRouter ? "router" : "world"];
+    if (allowance.size >= guestLimits.connectionsAtOnce) {
       const refusal = new Refusal(429, `This workspace has ${guestLimits.connectionsAtOnce} connections open already.`);
       if (connection) connection.end(refusal);
       else refuse(stream, refusal);
@@ -57,15 +58,15 @@ export class Outward {
     )
       .catch((error) => refuse(stream, asRefusal(error)))
       .finally(() => {
-        this.#serving.delete(serving);
+        allowance.delete(serving);
         if (connection) this.#connections.delete(connection);
       });
-    this.#serving.add(serving);
+    allowance.add(serving);
   }
 
   /** Call it after the tunnel has closed. */
   async close(): Promise<void> {
-    await Promise.all(this.#serving);
+    await Promise.all([...this.#serving.world, ...this.#serving.router]);
     await this.#passage.journal.close();
   }
 

@@ -6,11 +6,13 @@ import {
   PaddockError,
   type Secret,
   type SecretSettings,
+  type WorkspaceId,
 } from "@paddock/contract";
 import { now, type Row, type Tx } from "@paddock/db";
 import type { Caller } from "@paddock/identity";
 import type { Vault } from "@paddock/vault";
 import { announceToRuns, lockPolicy } from "../policy.ts";
+import type { Wakeups } from "../queue.ts";
 import { lockWorkspace, withWorkspace, wrongState } from "../records.ts";
 import { readSecrets, secretPlace } from "./store.ts";
 
@@ -45,7 +47,25 @@ const heldBy = (tx: Tx, { orgId, workspaceId }: Holder) =>
     .orderBy("name")
     .execute();
 
-export function secretOperations(caller: Caller, vault: Vault) {
+export function secretOperations(caller: Caller, vault: Vault, wakeups: Pick<Wakeups, "wake">) {
+  const changed: WorkspaceId[] = [];
+
+  /** Gateways read the secrets again at once, and running guests get git settings that offer the right ones. */
+  async function tellGuests(tx: Tx, holder: Holder): Promise<void> {
+    await announceToRuns(tx, holder);
+    let running = tx
+      .updateTable("workspaces")
+      .set((eb) => ({ filesVersion: eb("filesVersion", "+", 1) }))
+      .where("orgId", "=", holder.orgId)
+      .where("desired", "=", "running");
+    if (holder.workspaceId) running = running.where("id", "=", holder.workspaceId);
+    for (const { id } of await running.returning("id").execute()) changed.push(id);
+  }
+
+  function wakeChanged(): void {
+    for (const id of changed.splice(0)) wakeups.wake(id);
+  }
+
   /** Every setting is given anew with the value, so nobody can point a value that they do not know at another host. */
   async function set(tx: Tx, holder: Holder, name: string, { value, ...settings }: SecretSettings): Promise<Secret> {
     checkVariableName(name);
@@ -66,7 +86,7 @@ export function secretOperations(caller: Caller, vault: Vault) {
       .onConflict((conflict) => conflict.constraint("secret_names").doUpdateSet(terms))
       .returningAll()
       .executeTakeFirstOrThrow();
-    await announceToRuns(tx, holder);
+    await tellGuests(tx, holder);
     await caller.audit(tx, holder.orgId, "secret.set", holder.workspaceId ?? holder.orgId, { name, ...settings });
     return toSecret(row);
   }
@@ -81,7 +101,7 @@ export function secretOperations(caller: Caller, vault: Vault) {
       .where("name", "=", name)
       .executeTakeFirstOrThrow();
     if (numDeletedRows === 0n) throw notFound(`secret of the ${workspaceId ? "workspace" : "organization"}'s own`);
-    await announceToRuns(tx, holder);
+    await tellGuests(tx, holder);
     await caller.audit(tx, orgId, "secret.unset", workspaceId ?? orgId, { name });
   }
 
@@ -90,13 +110,15 @@ export function secretOperations(caller: Caller, vault: Vault) {
       const record = await lockWorkspace(tx, found);
       if (record.desired === "deleted") throw wrongState(record, "Its secrets go with it.");
       return work(tx, { orgId: record.orgId, workspaceId: record.id });
-    });
+    }).finally(wakeChanged);
 
   const inOrg = <T>(id: string, work: (tx: Tx, holder: Holder) => Promise<T>) =>
-    caller.inOrg(id, "secrets.manage", async (tx, orgId: OrgId) => {
-      await lockPolicy(tx, orgId);
-      return work(tx, { orgId, workspaceId: null });
-    });
+    caller
+      .inOrg(id, "secrets.manage", async (tx, orgId: OrgId) => {
+        await lockPolicy(tx, orgId);
+        return work(tx, { orgId, workspaceId: null });
+      })
+      .finally(wakeChanged);
 
   return {
     /** Those that serve the workspace, its organization's included. */

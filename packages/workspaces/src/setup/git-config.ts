@@ -15,6 +15,7 @@ export function gitConfigOf(
   secrets: OpenSecret[],
 ): string {
   const helpers = secrets
+    .filter(({ expiresAt }) => !expiresAt || expiresAt > new Date())
     .toSorted((a, b) => Number(!a.paths) - Number(!b.paths))
     .flatMap(({ hosts, paths, gitUsername, standIn }) => {
       const places = hosts.flatMap((host) => (paths ?? [""]).map((path) => host + literalPart(path)));

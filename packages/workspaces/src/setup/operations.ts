@@ -31,6 +31,13 @@ export async function changePlan(tx: Tx, record: WorkspaceRecord, change: Partia
   if (running)
     throw new PaddockError("wrong_state", `The ${running.name} step is running. Wait for it, or stop the workspace.`);
   const plan = { ...record.setupPlan, ...change };
+  const [old, isCloned] = [record.setupPlan.repo, record.setupSteps[0]?.status === "succeeded"];
+  if (isCloned && old && plan.repo?.url === old.url && plan.repo.ref !== old.ref) {
+    throw new PaddockError(
+      "wrong_state",
+      "The repository is cloned already, and its files are left alone. Change branch with git, in the workspace.",
+    );
+  }
   await tx
     .updateTable("workspaces")
     .set({ setupPlan: jsonb(plan) })

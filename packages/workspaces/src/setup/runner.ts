@@ -58,9 +58,7 @@ async function conclude(
   if (!end) throw new Error("The tunnel closed before the step's result was read");
   const text = output.text("stdout", "utf8") + output.text("stderr", "utf8");
   // A value that the limit cut in two would not be recognized, so the line that it cut goes too.
-  const whole = end.truncated
-    ? `${text.slice(0, text.lastIndexOf("\n") + 1)}[The rest of the output was dropped.]\n`
-    : text;
+  const whole = end.truncated ? text.slice(text.indexOf("\n") + 1 || limits.variableValueBytes) : text;
   const scrubbed = (await scrubberOf(database.system, vault, workspace)).text(whole);
   const log = Buffer.from(scrubbed).subarray(-limits.setupLogBytes).toString();
   const reason = faultOf(step, end, text, workspace.setupPlan, workspace.name);
@@ -118,7 +116,8 @@ export async function advanceSetup(
       ...commandOf(step, setupPlan),
       stdinBase64: "",
       timeoutMs: setupPlan.setupTimeoutMs,
-      outputLimitBytes: limits.execOutputBytes,
+      outputLimitBytes: 4 * limits.setupLogBytes,
+      keepEnd: true,
       keepMs,
     };
     await guests.send(tunnel, { ...ask("PUT"), body });

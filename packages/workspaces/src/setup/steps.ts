@@ -8,13 +8,14 @@ export type Step = Row<"workspaces">["setupSteps"][number];
 const fields = { clone: "repo", setup: "setupCommand", start: "startCommand" } as const;
 const pending = (name: Step["name"]): Step => ({ name, status: "pending", reason: null });
 
-/** The steps for a plan. One whose part of the plan is as it was keeps its state, so nothing is done twice. */
+/** The steps for a plan. One keeps its state if its own part and the repository are as they were. */
 export function stepsFor(plan: SetupPlan, before?: { setupPlan: SetupPlan; setupSteps: Step[] }): Step[] {
   const text = (part: SetupPlan["repo" | "setupCommand"]) =>
     typeof part === "string" ? part : `${part?.url} ${part?.ref}`;
   return (["clone", "setup", "start"] as const).flatMap((name) => {
     const part = plan[fields[name]];
-    const isSame = before && text(before.setupPlan[fields[name]]) === text(part);
+    const isSame =
+      before && [fields[name], "repo" as const].every((field) => text(before.setupPlan[field]) === text(plan[field]));
     return part ? (isSame && before.setupSteps.find((step) => step.name === name)) || pending(name) : [];
   });
 }

@@ -1,10 +1,18 @@
 // Carries HTTP/1 between a guest's connection and the one that was dialled for it, a request at a time, so that
 // every Host is checked and stand-ins can be swapped. When either connection ends, so does the other.
-import { Agent, createServer, type IncomingMessage, type ServerResponse, request as send } from "node:http";
+import {
+  Agent,
+  type ClientRequest,
+  createServer,
+  type IncomingMessage,
+  type ServerResponse,
+  request as send,
+} from "node:http";
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { limits } from "@paddock/contract";
 import { asRefusal, Refusal } from "../refusal.ts";
+import { lengthLast } from "./headers.ts";
 import { passReply, passUpgrade, refusalText } from "./reply.ts";
 import { type Checks, type Prepared, prepare } from "./request.ts";
 
@@ -16,6 +24,7 @@ export function relayHttp(
   const agent = new Agent({ keepAlive: true, maxSockets: 1 });
   let turn: Promise<unknown> = Promise.resolve();
   let waiting = 0;
+  let current: ClientRequest | undefined;
   let isUpgraded = false;
 
   if (!(server instanceof Refusal)) {
@@ -24,72 +33,88 @@ export function relayHttp(
     server.on("close", () => isUpgraded || turn.then(() => client.end()));
   }
 
-  function forward(request: IncomingMessage, { method, target, headers }: Prepared, answer: (error: unknown) => void) {
-    if (server instanceof Refusal) throw server;
-    if (server.destroyed) return void client.destroy();
-    const outgoing = send({
-      agent,
-      method,
-      path: target,
-      headers: headers.flat(),
-      setHost: false,
-      maxHeaderSize: limits.httpHeaderBytes,
-    });
-    outgoing.on("error", ({ code }: NodeJS.ErrnoException) => {
-      // A client tries again by itself when a connection that it was reusing turns out to be closed.
-      if (outgoing.reusedSocket && code === "ECONNRESET") client.destroy();
-      else answer(new Refusal(502, `${checks.host} gave no proper answer (${code}).`));
-    });
-    return request.pipe(outgoing);
+  /** The server decides what a half-close means, as it would without us. Most take it that the client has gone. */
+  function passHalfClose(): void {
+    if (client.readableEnded && waiting === 1 && current?.writableFinished && !isUpgraded) current.socket?.end();
   }
+
+  /** Resolves with the arguments of the reply's `response` or `upgrade` event. */
+  function forward(request: IncomingMessage, { method, target, headers, echoes }: Prepared, onContinue?: () => void) {
+    if (server instanceof Refusal) throw server;
+    if (server.destroyed) throw new Error("The server has closed the connection");
+    const options = { agent, method, path: target, headers: lengthLast(headers).flat(), setHost: false };
+    // Old servers bend the rules. That is harmless where the reply is framed anew and need not be searched.
+    const outgoing = send({
+      ...options,
+      maxHeaderSize: limits.httpHeaderBytes,
+      insecureHTTPParser: echoes.length === 0,
+    });
+    current = request.pipe(outgoing).on("finish", passHalfClose);
+    return new Promise<[reply: IncomingMessage, socket?: Duplex, rest?: Buffer]>((resolve, reject) => {
+      function fail({ code = "an upgrade that was not asked for" }: { code?: string } = {}): void {
+        // A client tries again by itself when a connection that it was reusing turns out to be closed.
+        const isQuiet = code === "ECONNRESET" && (outgoing.reusedSocket || client.readableEnded || client.destroyed);
+        reject(isQuiet ? new Error(code) : new Refusal(502, `${checks.host} gave no proper answer (${code}).`));
+      }
+      outgoing
+        .on("response", (reply) => resolve([reply.on("error", () => {})]))
+        .on("error", fail)
+        .on("close", fail);
+      if (onContinue) outgoing.on("continue", onContinue);
+      if (isUpgraded)
+        outgoing.on("upgrade", (reply, socket, rest) => resolve([reply, socket.on("error", () => {}), rest]));
+    });
+  }
+
+  /** Our own checks failing is worded too. Whatever else goes wrong ends the connection. */
+  const prepared = (request: IncomingMessage) =>
+    prepare(request, checks, { isUpgrade: isUpgraded }).catch((error) => {
+      throw asRefusal(error);
+    });
 
   /** Resolves when the request has been answered, so that the next is judged by the rules of its own time. */
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const ended = new Promise((resolve) => response.on("close", resolve));
-    function fail(error: unknown): void {
-      const refusal = asRefusal(error);
-      if (response.headersSent) return;
-      checks.onRefusal(refusal);
-      const body = refusalText(refusal);
-      response
-        .writeHead(refusal.status, {
-          "content-type": "text/plain; charset=utf-8",
-          "content-length": Buffer.byteLength(body),
-          connection: "close",
-        })
-        .end(body);
-    }
     try {
-      const prepared = await prepare(request, checks);
-      forward(request, prepared, fail)?.on("response", (reply) => passReply(reply, response, prepared).catch(fail));
+      const checked = await prepared(request);
+      const [reply] = await forward(request, checked, () => response.writeContinue());
+      await passReply(reply, response, checked);
     } catch (error) {
-      fail(error);
+      if (!(error instanceof Refusal)) throw error;
+      checks.onRefusal(error);
+      const body = refusalText(error);
+      const headers = {
+        "content-type": "text/plain; charset=utf-8",
+        "content-length": Buffer.byteLength(body),
+        connection: "close",
+      };
+      response.writeHead(error.status, headers).end(body);
     }
     await ended;
   }
 
-  async function upgrade(request: IncomingMessage, head: Buffer): Promise<void> {
-    function fail(error: unknown): void {
-      const refusal = asRefusal(error);
-      checks.onRefusal(refusal);
-      client.resume().end(`HTTP/1.1 ${refusal.status} Refused\r\nconnection: close\r\n\r\n${refusalText(refusal)}`);
-    }
+  async function upgrade(request: IncomingMessage, fromClient: Buffer): Promise<void> {
+    isUpgraded = true;
     try {
-      const prepared = await prepare(request, checks);
-      isUpgraded = true;
-      forward(request, prepared, fail)
-        ?.on("upgrade", (reply, socket, rest) =>
-          passUpgrade(reply, client, prepared, { socket, fromClient: head, fromServer: rest }),
-        )
-        .on("response", (reply) => passUpgrade(reply, client, prepared).catch(fail));
+      const checked = await prepared(request);
+      const [reply, socket, fromServer] = await forward(request, checked);
+      await passUpgrade(reply, client, checked, socket && fromServer && { socket, fromClient, fromServer });
     } catch (error) {
-      fail(error);
+      if (!(error instanceof Refusal)) throw error;
+      checks.onRefusal(error);
+      client.resume().end(`HTTP/1.1 ${error.status} Refused\r\nconnection: close\r\n\r\n${refusalText(error)}`);
     }
   }
 
   function enqueue(work: () => Promise<void>): void {
     if (++waiting > limits.pipelinedRequests) client.destroy();
-    else turn = turn.then(work).finally(() => waiting--);
+    turn = turn
+      .then(() => (client.destroyed ? undefined : work()))
+      .catch(() => client.destroy())
+      .finally(() => {
+        waiting--;
+        current = undefined;
+      });
   }
 
   const parser = createServer({
@@ -99,8 +124,10 @@ export function relayHttp(
     // Any other upgrade, such as to HTTP/2, would hide later requests' hosts. It is served as the plain request that it also is.
     shouldUpgradeCallback: ({ headers }) => headers.upgrade?.toLowerCase() === "websocket",
   });
+  for (const event of ["request", "checkContinue", "checkExpectation"]) {
+    parser.on(event, (request, response) => enqueue(() => serve(request, response)));
+  }
   Object.assign(parser, { httpAllowHalfOpen: true })
-    .on("request", (request, response) => enqueue(() => serve(request, response)))
     .on("upgrade", (request, _socket, head) => enqueue(() => upgrade(request, head)))
-    .emit("connection", client);
+    .emit("connection", client.on("end", passHalfClose));
 }

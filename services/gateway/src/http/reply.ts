@@ -4,7 +4,8 @@ import { pipeline } from "node:stream/promises";
 import { createBrotliDecompress, createGunzip, createInflate, createZstdDecompress } from "node:zlib";
 import { echoFilter, type Header, hideEchoes } from "@paddock/egress";
 import { Refusal } from "../refusal.ts";
-import { type Prepared, pairsOf } from "./request.ts";
+import { lengthLast, pairsOf } from "./headers.ts";
+import type { Prepared } from "./request.ts";
 
 export const refusalText = ({ message }: Refusal) => `Paddock: ${message}\n`;
 
@@ -24,11 +25,13 @@ function screen(
   reply: IncomingMessage,
   { method, echoes }: Prepared,
 ): { message: string; headers: Header[]; stages: Transform[] } {
-  const { statusCode, statusMessage = "", headers: named } = reply;
+  const { statusCode, headers: named } = reply;
+  const statusMessage = (reply.statusMessage ?? "").replace(/[^\x20-\x7e\x80-\xff]/g, " ");
   const isChunked = /^(chunked)?$/i.test(named["transfer-encoding"] ?? "");
   // Node frames the body anew, drops trailers, and decides with the guest whether its connection is kept.
   const isOurs = ([name, value]: Header) =>
     /^(keep-alive|trailer)$/i.test(name) ||
+    (named["transfer-encoding"] !== undefined && /^content-length$/i.test(name)) ||
     (isChunked && /^transfer-encoding$/i.test(name)) ||
     /^connection:keep-alive$/i.test(`${name}:${value}`);
   const headers = pairsOf(reply.rawHeaders).filter((header) => !isOurs(header));
@@ -55,12 +58,13 @@ function screen(
   };
 }
 
-/** Throws before anything is sent, or not at all: a failure in the body cuts the connection. */
+/** Throws a Refusal only before anything is sent. A failure in the body cuts the connection. */
 export async function passReply(reply: IncomingMessage, response: ServerResponse, prepared: Prepared): Promise<void> {
-  reply.on("error", () => {});
   const { message, headers, stages } = screen(reply, prepared);
   response.sendDate = false;
-  response.writeHead(reply.statusCode ?? 502, message, headers.flat()).flushHeaders();
+  response.writeHead(reply.statusCode ?? 502, message, lengthLast(headers).flat());
+  // This sends the head now, byte for byte; flushHeaders would encode it as UTF-8.
+  response.write(Buffer.alloc(0));
   await pipeline([reply, ...stages, response]).catch(() => {});
 }
 
@@ -71,7 +75,6 @@ export async function passUpgrade(
   prepared: Prepared,
   accepted?: { socket: Duplex; fromClient: Buffer; fromServer: Buffer },
 ): Promise<void> {
-  reply.on("error", () => {});
   const { message, headers, stages } = screen(reply, prepared);
   const kept: Header[] = accepted
     ? headers

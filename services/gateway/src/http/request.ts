@@ -1,8 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import { normalizeHost } from "@paddock/contract";
-import { type BrokeredSecret, broker, type Echo, type Header, type Request } from "@paddock/egress";
+import { type BrokeredSecret, broker, type Echo, type Request } from "@paddock/egress";
 import type { SecretUseEntry } from "@paddock/workspaces";
 import { Refusal } from "../refusal.ts";
+import { pairsOf, without } from "./headers.ts";
 
 export interface Checks {
   /** The name that was dialled. */
@@ -16,18 +17,16 @@ export interface Checks {
 
 export type Prepared = Request & { echoes: Echo[] };
 
-export const pairsOf = (raw: string[]): Header[] =>
-  raw.flatMap((name, index) => (index % 2 ? [] : [[name, raw[index + 1] ?? ""]]));
-
-/** These are about one connection, and ours has its own. The parser has answered an Expect already. */
-const ofThisHop = /^(connection|keep-alive|proxy-connection|upgrade|http2-settings|expect)$/i;
+/** These are about one connection, and ours has its own. */
+const ofThisHop = /^(connection|keep-alive|proxy-connection|upgrade|http2-settings)$/i;
 
 const withoutPort = (authority: string) => authority.replace(/:\d*$/, "");
 
 /** Checks every name in a request, and gives it the secrets that it may have. */
 export async function prepare(
-  { method = "GET", url = "", rawHeaders, headers: { upgrade } }: IncomingMessage,
+  { method = "GET", url = "", rawHeaders }: IncomingMessage,
   checks: Checks,
+  { isUpgrade }: { isUpgrade: boolean },
 ): Promise<Prepared> {
   const given = pairsOf(rawHeaders);
   const [, authority, rest = ""] = /^[a-z][a-z0-9+.-]*:\/\/([^/?#]*)(.*)$/is.exec(url) ?? [];
@@ -35,8 +34,11 @@ export async function prepare(
   const names = [...hosts, ...(authority === undefined ? [] : [authority])].map(withoutPort);
   for (const name of names) await checks.admit(name);
 
-  const headers = given.filter(([name]) => !ofThisHop.test(name));
-  if (upgrade?.toLowerCase() === "websocket") headers.push(["Connection", "Upgrade"], ["Upgrade", upgrade]);
+  const headers = without(given, ofThisHop);
+  if (isUpgrade) headers.push(["Connection", "Upgrade"], ["Upgrade", "websocket"]);
+  // Node would send these chunked, which some servers refuse.
+  const isUnframed = !headers.some(([name]) => /^(content-length|transfer-encoding)$/i.test(name));
+  if (isUnframed && !/^(GET|HEAD|DELETE|OPTIONS|TRACE)$/.test(method)) headers.push(["Content-Length", "0"]);
   const secrets = checks.secrets();
   if (secrets.length === 0) return { method, target: url, headers, echoes: [] };
 
