@@ -37,6 +37,6 @@ for (const name of names) {
     await benchmarks[name]();
   } finally {
     await stopProcesses();
-    removeScratch();
+    await removeScratch();
   }
 }

@@ -8,5 +8,5 @@ fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
 
 afterAll(async () => {
   await stopProcesses();
-  removeScratch();
+  await removeScratch();
 });

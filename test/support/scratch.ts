@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, realpathSync } from "node:fs";
+import { globSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { endProcess, readRecord } from "@paddock/host";
 
 let parent = "";
 
@@ -11,7 +12,13 @@ export function scratch() {
   return mkdtempSync(join(parent, "t"));
 }
 
-export function removeScratch() {
+/** Also ends the machines and servers recorded there, which a test that failed may have left running. */
+export async function removeScratch() {
+  for (const file of parent
+    ? globSync(["*/state/machines/*/process.json", "*/state/{postgres,redis}/process.json"], { cwd: parent })
+    : []) {
+    await endProcess(readRecord(join(parent, file)), { signal: "SIGTERM", group: true, timeoutMs: 10_000 });
+  }
   if (parent) execFileSync("sh", ["-c", 'chmod -R u+rwX "$1" 2>/dev/null; rm -rf "$1"', "sh", parent]);
   parent = "";
 }

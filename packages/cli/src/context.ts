@@ -1,10 +1,17 @@
 import { ApiError, allPages, dataOf, type PaddockClient, type Schemas } from "@paddock/sdk";
+import { distance } from "fastest-levenshtein";
 import { Failure, misuse } from "./failures.ts";
 import { type Login, readLogin } from "./login.ts";
 import { type Io, Terminal } from "./terminal.ts";
 import { connect, normalizeUrl } from "./transport.ts";
 
 export const defaultUrl = "http://127.0.0.1:7700";
+
+function suggestion(wanted: string, items: { name: string }[]): string {
+  const far = (name: string) => distance(wanted.toLowerCase(), name.toLowerCase());
+  const [nearest] = items.map(({ name }) => name).sort((a, b) => far(a) - far(b));
+  return nearest !== undefined && far(nearest) <= Math.max(2, wanted.length / 3) ? `Did you mean ${nearest}? ` : "";
+}
 
 /** Finds the one item with this id or name. */
 export function pick<T extends { id: string; name: string }>(
@@ -15,7 +22,7 @@ export function pick<T extends { id: string; name: string }>(
 ): T {
   const byId = items.filter(({ id }) => id === wanted);
   const [match, ...others] = byId.length > 0 ? byId : items.filter(({ name }) => name === wanted);
-  if (!match) throw new Failure(`There is no ${kind} "${wanted}". ${remedy}`);
+  if (!match) throw new Failure(`There is no ${kind} "${wanted}". ${suggestion(wanted, items)}${remedy}`);
   if (others.length > 0)
     throw new Failure(
       `More than one ${kind} is named "${wanted}". Give its id: ${[match, ...others].map(({ id }) => id).join(", ")}`,
@@ -77,7 +84,18 @@ export class Context {
       if (error instanceof ApiError && error.status === 400) return { items: [] };
       throw error;
     });
-    return pick(page.items, wanted, "workspace", "See: agent cloud list");
+    return pick(
+      page.items.length > 0 ? page.items : await this.workspaces(1000),
+      wanted,
+      "workspace",
+      "See: agent cloud list",
+    );
+  }
+
+  /** Newest first. */
+  async workspaces(most?: number): Promise<Schemas["Workspace"][]> {
+    const org = await this.org();
+    return allPages((query) => this.api.GET("/v1/orgs/{orgId}/workspaces", { params: { ...org, query } }), most);
   }
 }
 

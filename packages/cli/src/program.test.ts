@@ -129,6 +129,35 @@ test("env import sets all of a file's variables, or none", async () => {
   expect(await stored()).toEqual({ A: "new", B: "x y", KEPT: "1" });
 });
 
+test("an organization is made, chosen and remembered", async () => {
+  const env = { HOME: scratch() };
+  await agent(env, `login ${plane.url}`, { input: plane.operator.token });
+  await agent(env, "org create research");
+  expect((await agent(env, "org use reserch")).err).toContain("Did you mean research?");
+  await agent(env, "org use research");
+  expect(JSON.parse((await agent(env, "org list --json")).out).filter(({ current }) => current)).toMatchObject([
+    { name: "research" },
+  ]);
+});
+
+test("a mistyped workspace is answered with the nearest name, if one is near", async () => {
+  const { cloud } = await signedIn();
+  for (const name of ["frontend", "backend"]) await cloud(`create ${name} --no-start`);
+  expect((await cloud("stop Fronted")).err).toContain("Did you mean frontend?");
+  expect((await cloud("stop zebra")).err).not.toContain("Did you mean");
+});
+
+test("api makes a raw call, to the saved server only", async () => {
+  const { cloud } = await signedIn();
+  const made = await cloud("api /v1/orgs/{orgId}/tokens --input -", { input: '{"name":"ci","role":"member"}' });
+  expect([made.code, JSON.parse(made.out).name]).toEqual([0, "ci"]);
+  expect(await cloud("api v1/nothing")).toMatchObject({ code: 1, out: expect.stringContaining("not_found") });
+  expect([(await cloud("api http://127.0.0.1:1/v1/me")).code, (await cloud("api //127.0.0.1:1/v1/me")).out]).toEqual([
+    2,
+    expect.stringContaining("not_found"),
+  ]);
+});
+
 test("credit, budgets and usage", async () => {
   const { org, cloud, json } = await signedIn();
   expect((await cloud("credit grant 100")).out).toBe("Granted 100 credits. The balance is 100.\n");

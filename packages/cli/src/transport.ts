@@ -8,7 +8,7 @@ const execSilenceMs = 3_700_000;
 const silenceMs = 60_000;
 
 /** Node's own fetch gives up on a reply after five minutes, and refuses some ports. */
-async function send(request: Request): Promise<Response> {
+export async function send(request: Request): Promise<Response> {
   const url = new URL(request.url);
   const http = url.protocol === "https:" ? await import("node:https") : await import("node:http");
   const body = Buffer.from(await request.arrayBuffer());
@@ -42,8 +42,12 @@ export function normalizeUrl(text: string): string {
   return new URL(text).href.replace(/\/+$/, "");
 }
 
-export function connect(url: string, token: string): PaddockClient {
-  if (!/^[\x21-\x7e]+$/.test(token))
-    throw new Failure("That is not a token. One begins with pdk_api_ and has no spaces.");
-  return createClient({ url, token, fetch: send });
+function checked(token: string): string {
+  if (/^[\x21-\x7e]+$/.test(token)) return token;
+  throw new Failure("That is not a token. One begins with pdk_api_ and has no spaces.");
 }
+
+export const bearer = (token: string) => `Bearer ${checked(token)}`;
+
+export const connect = (url: string, token: string): PaddockClient =>
+  createClient({ url, token: checked(token), fetch: send });

@@ -1,3 +1,4 @@
+import { api } from "./api.ts";
 import { approvalsAllow } from "./approvals/allow.ts";
 import { approvalsDeny } from "./approvals/deny.ts";
 import { approvalsList } from "./approvals/list.ts";
@@ -25,6 +26,9 @@ import { envUnset } from "./env/unset.ts";
 import { exec } from "./exec.ts";
 import { list } from "./list.ts";
 import { login } from "./login.ts";
+import { orgCreate } from "./org/create.ts";
+import { orgList } from "./org/list.ts";
+import { orgUse } from "./org/use.ts";
 import { priceList } from "./price/list.ts";
 import { priceMachine } from "./price/machine.ts";
 import { priceSet } from "./price/set.ts";
@@ -58,6 +62,7 @@ export const groups: Record<string, string> = {
   approvals: "Hosts that workspaces are asking to reach",
   "deploy-key": "A workspace's SSH key",
   setup: "The clone and the setup commands",
+  org: "Your organizations",
   credit: "The balance",
   budget: "Limits on spending, and alerts",
   webhook: "Where alerts go",
@@ -98,6 +103,9 @@ export const commands = [
   setupRetry,
   setupSet,
   profile,
+  orgCreate,
+  orgList,
+  orgUse,
   usage,
   creditGrant,
   creditSet,
@@ -118,4 +126,5 @@ export const commands = [
   priceMachine,
   priceSet,
   priceUnset,
+  api,
 ];

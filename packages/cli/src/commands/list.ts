@@ -1,4 +1,3 @@
-import { allPages } from "@paddock/sdk";
 import { define } from "../command.ts";
 
 export const list = define({
@@ -6,12 +5,8 @@ export const list = define({
   summary: "List workspaces, newest first",
   examples: ["list", "list --json"],
   async run(context) {
-    const org = await context.org();
-    const workspaces = await allPages((query) =>
-      context.api.GET("/v1/orgs/{orgId}/workspaces", { params: { ...org, query } }),
-    );
     context.terminal.table(
-      workspaces,
+      await context.workspaces(),
       {
         name: (w) => w.name,
         status: (w) => w.status,
