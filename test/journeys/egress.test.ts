@@ -182,6 +182,14 @@ test("with no rules any bytes pass, each direction ending by itself", async () =
     );
 });
 
+test("a connection that is cut at once is always reset, never left open or ended as if whole", async () => {
+  await setRules({ mode: "allowlist", allow: ["greeter.test"] });
+  const script = `(async () => { const ends = new Set();
+    for (let i = 0; i < 300; i++) ends.add(await new Promise((done) => net.connect(443, 'greeter.test').resume().on('end', done).on('error', (e) => done(e.code))));
+    console.log(...ends) })()`;
+  expect(await node(script)).toBe("ECONNRESET\n");
+});
+
 test("old and odd HTTP clients get whole answers", async () => {
   for (const flags of [
     "--http1.0",

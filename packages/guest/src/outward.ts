@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from "node:http2";
 import { createServer, type Socket } from "node:net";
 import { json } from "node:stream/consumers";
 import { egressPorts } from "@paddock/contract/hosts";
-import { reasonHeader, splice } from "@paddock/tunnel";
+import { connectionOptions, reasonHeader, splice } from "@paddock/tunnel";
 import { type Answerer, serveDnsStream } from "./dns.ts";
 import type { StandIns } from "./stand-ins.ts";
 import type { Tunnel } from "./tunnel.ts";
@@ -35,7 +35,10 @@ function onHangUp(socket: Socket, listener: () => void): () => void {
 
 async function carry(socket: Socket, host: string, tunnel: Tunnel): Promise<void> {
   const authority = `${encodeURIComponent(host)}:${socket.localPort}`;
-  const stream = (await tunnel.session(tunnelWaitMs)).request({ ":method": "CONNECT", ":authority": authority });
+  const stream = (await tunnel.session(tunnelWaitMs)).request(
+    { ":method": "CONNECT", ":authority": authority },
+    connectionOptions,
+  );
   let stopWatching = () => {};
   const headers = await new Promise<IncomingHttpHeaders>((resolve, reject) => {
     stream.on("response", resolve).on("error", reject).on("close", reject);

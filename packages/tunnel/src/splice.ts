@@ -1,19 +1,28 @@
 import { constants, type Http2Stream } from "node:http2";
 import type { Socket } from "node:net";
 
+/**
+ * For both ends of a stream that carries a connection. Without it, Node ends a stream just before it resets it, and
+ * a connection that was cut could be taken for one that finished.
+ */
+export const connectionOptions = { waitForTrailers: true };
+
 /** Joins a TCP connection to a tunnel stream. Each direction ends by itself; a failure on one side resets the other. */
 export function splice(socket: Socket, stream: Http2Stream): void {
-  socket.pipe(stream).pipe(socket);
-  socket
-    .on("error", () => {})
-    .on("close", (failed) => {
-      if (failed || !socket.readableEnded) stream.destroy(new Error("The connection was cut"));
-    });
-  stream
-    .on("error", () => {})
-    .on("close", () => {
-      if (socket.destroyed) return;
-      if (stream.rstCode !== constants.NGHTTP2_NO_ERROR || !stream.readableEnded) socket.resetAndDestroy();
-      else socket.destroySoon();
-    });
+  function onSocketClosed(failed: boolean): void {
+    if (failed || !socket.readableEnded) stream.destroy(new Error("The connection was cut"));
+  }
+  function onStreamClosed(): void {
+    if (socket.destroyed) return;
+    if (stream.rstCode === constants.NGHTTP2_NO_ERROR && stream.readableEnded) socket.destroySoon();
+    // A socket cannot be reset while it is shutting down.
+    else if (socket.writableEnded) socket.destroy();
+    else socket.resetAndDestroy();
+  }
+  socket.on("error", () => {}).on("close", onSocketClosed);
+  stream.on("error", () => {}).on("close", onStreamClosed);
+  // Either may have gone already, in the same turn that it came.
+  if (stream.destroyed) onStreamClosed();
+  else if (socket.destroyed) onSocketClosed(true);
+  else socket.pipe(stream).pipe(socket);
 }

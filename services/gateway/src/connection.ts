@@ -6,7 +6,7 @@ import { connect as connectTls, TLSSocket } from "node:tls";
 import { egressPorts, limits, newId, normalizeHost } from "@paddock/contract";
 import { type Destination, formatDestination, routeTo } from "@paddock/egress";
 import { isRestricted } from "@paddock/policy";
-import { splice, waitingStatus } from "@paddock/tunnel";
+import { connectionOptions, splice, waitingStatus } from "@paddock/tunnel";
 import type { ConnectionEntry } from "@paddock/workspaces";
 import { dial } from "./dial.ts";
 import { awaitOpening } from "./first-bytes.ts";
@@ -138,7 +138,7 @@ export class Connection {
     });
     this.#socket = socket;
     this.#requireStanding();
-    this.#stream.respond({ ":status": 200 });
+    this.#stream.respond({ ":status": 200 }, connectionOptions);
     this.#log({});
 
     const { opening, head } = await awaitOpening(this.#stream, socket);

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
 import { normalizeHost } from "@paddock/contract";
 import { type Destination, parseDestination } from "@paddock/egress";
-import { guestLimits, recordTypes, routerHost, splice } from "@paddock/tunnel";
+import { connectionOptions, guestLimits, recordTypes, routerHost, splice } from "@paddock/tunnel";
 import type { TunnelTerms } from "@paddock/workspaces";
 import { Connection, type Passage } from "./connection.ts";
 import type { GatewayDependencies } from "./dependencies.ts";
@@ -75,7 +75,7 @@ export class Outward {
     const socket = await this.#routers.connect();
     if (!socket) throw new Refusal(503, "No model router is running.");
     if (!isOpen(stream)) return void socket.destroy();
-    stream.respond({ ":status": 200 });
+    stream.respond({ ":status": 200 }, connectionOptions);
     splice(socket, stream);
     await closed;
   }
