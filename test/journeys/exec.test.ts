@@ -129,6 +129,27 @@ test("on a terminal a secret is masked, and a paste of several lines is refused 
   expect(await other.sh("echo $ONE.$PEM")).toBe("hunter2.\n");
 });
 
+test("the CLI does not hang on a pipe that stays silent, and says so if input comes too late", async () => {
+  const client = start(
+    [
+      ...bin.agent,
+      "cloud",
+      "exec",
+      workspace.name,
+      "--",
+      "sh",
+      "-c",
+      "cat; touch begun; until [ -e end ]; do sleep 0.05; done",
+    ],
+    { env: paddock.cliEnv, input: null },
+  );
+  await expect.poll(() => sh("ls")).toContain("begun");
+  client.stdin.write("late");
+  await sh("touch end");
+  expect(await client.ended).toEqual({ code: 0, stdout: "", stderr: expect.stringContaining("--stdin") });
+  expect((await cli(["--no-stdin", "--", "cat"], { input: "unread" })).stdout).toBe("");
+});
+
 test("the CLI passes on the code, the flags after --, and any bytes", async () => {
   expect(await cli(["--", "sh", "-c", 'echo "$1"; echo e >&2; exit 42', "sh", "--json"])).toEqual({
     code: 42,
@@ -136,7 +157,7 @@ test("the CLI passes on the code, the flags after --, and any bytes", async () =
     stderr: "e\n",
   });
   const bytes = randomBytes(300_000);
-  expect((await cli(["--stdin", "--", "cat"], { input: bytes, encoding: "hex" })).stdout).toBe(bytes.toString("hex"));
+  expect((await cli(["--", "cat"], { input: bytes, encoding: "hex" })).stdout).toBe(bytes.toString("hex"));
   expect(await cli(["--timeout", "200ms", "--", "sleep", "60"])).toMatchObject({
     code: 124,
     stderr: expect.stringContaining("--timeout"),

@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { type Egress, matchesHost } from "@paddock/contract";
+import { type Egress, matchesHost, normalizeHost } from "@paddock/contract";
 import type { Level, Rule } from "./levels.ts";
 
 export type Judgement =
@@ -28,6 +28,15 @@ export function judgeHost(rules: Rule<Egress>[], host: string): Judgement {
   const judgements = rules.map((rule) => judgeAt(rule, host));
   const first = (wanted: string) => judgements.find(({ verdict }) => verdict === wanted);
   return first("refuse") ?? first("ask") ?? { verdict: "allow" };
+}
+
+/** An address on a deny list is refused under any name. */
+export function judgeAddresses(rules: Rule<Egress>[], addresses: string[]): Judgement {
+  for (const { level, value } of rules) {
+    const pattern = addresses.map(normalizeHost).find((address) => address && value.deny?.includes(address));
+    if (pattern) return { verdict: "refuse", level, rule: "deny", pattern };
+  }
+  return { verdict: "allow" };
 }
 
 /** Says which rule refused a host, and how to allow it. */

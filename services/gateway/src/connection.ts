@@ -5,7 +5,7 @@ import { type Duplex, duplexPair } from "node:stream";
 import { connect as connectTls, TLSSocket } from "node:tls";
 import { egressPorts, limits, newId, normalizeHost } from "@paddock/contract";
 import { type Destination, formatDestination, routeTo } from "@paddock/egress";
-import { isRestricted } from "@paddock/policy";
+import { explainRefusal, isRestricted, judgeAddresses } from "@paddock/policy";
 import { connectionOptions, splice, waitingStatus } from "@paddock/tunnel";
 import type { ConnectionEntry } from "@paddock/workspaces";
 import { dial } from "./dial.ts";
@@ -34,6 +34,7 @@ export class Connection {
   /** Each name that it has shown and been admitted to, and whether a person allowed that for it alone. */
   readonly #names = new Map<string, { once: boolean }>();
   #entry: ConnectionEntry;
+  #addresses: string[] = [];
   #socket: Socket | undefined;
   /** What it carries could hold a name that cannot be read. */
   #isOpaque = false;
@@ -89,7 +90,11 @@ export class Connection {
       if (objection instanceof Refusal && !(once && guest.terms.approvals.get(name) === "deny")) return objection;
       if (objection && !once) return new Refusal(403, `${name} now needs approval.`);
     }
-    if (!this.#isOpaque || !isRestricted(guest.terms.egress)) return undefined;
+    const { egress, workspace } = guest.terms;
+    const judgement = judgeAddresses(egress, this.#addresses);
+    if (judgement.verdict === "refuse")
+      return new Refusal(403, explainRefusal(judgement, this.#destination.host, workspace.name));
+    if (!this.#isOpaque || !isRestricted(egress)) return undefined;
     return new Refusal(
       403,
       `Only TLS, HTTP/1 and SSH can pass on port ${this.#destination.port} while rules name hosts.`,
@@ -132,6 +137,7 @@ export class Connection {
     if (route.verdict === "refused")
       throw new Refusal(403, `${route.reason} The operator can allow it in PADDOCK_INTERNAL_HOSTS.`);
     if (route.verdict !== "allowed") throw new Refusal(502, route.reason);
+    this.#addresses = route.addresses;
     this.#requireStanding();
     const socket = await dial(route.addresses, route.port).catch(({ code }) => {
       throw new Refusal(502, `${name} cannot be reached (${code === "ABORT_ERR" ? "no answer" : code}).`);

@@ -35,7 +35,7 @@ function signCliIn(url: string, { token, orgId }: Operator, stateDir: string): s
     const login = readLogin(process.env);
     if (login && login.token !== token) {
       const remedy = `${commandName("paddock")} token --state-dir ${shellWords(stateDir)} | ${commandName("agent")} cloud login --url ${url}`;
-      return `The CLI keeps the login that it has, for ${login.url}. To use this server instead: ${remedy}`;
+      return `The CLI keeps the login that it has, which is another installation's. To use this one instead:\n  ${remedy}`;
     }
     saveLogin(process.env, { url, token, orgId: login?.orgId ?? orgId });
     return `The CLI is signed in as the operator (${loginFile(process.env)}).`;
