@@ -9,10 +9,9 @@ import {
   type OrgId,
   PaddockError,
   type PageQuery,
-  toPage,
   type Webhook,
 } from "@paddock/contract";
-import { fromNow, lockName, type Row, type Tx } from "@paddock/db";
+import { fromNow, lockName, type Row, readPage, type Tx } from "@paddock/db";
 import { announce, emitDirectEvent } from "@paddock/events";
 import { authorize, type Caller } from "@paddock/identity";
 import type { Place, Vault } from "@paddock/vault";
@@ -148,17 +147,8 @@ export function webhookOperations(caller: Caller, vault: Vault, settings: AlertS
     /** Newest first. */
     deliveries: (id: string, page: PageQuery) =>
       withWebhook(id, async (tx, webhook) => {
-        let query = tx.selectFrom("deliveries").selectAll().where("webhookId", "=", webhook.id);
-        if (page.cursor) query = query.where("id", "<", BigInt(page.cursor));
-        return toPage(
-          await query
-            .orderBy("id", "desc")
-            .limit(page.limit + 1)
-            .execute(),
-          page,
-          (row) => row.id,
-          toDelivery,
-        );
+        const query = tx.selectFrom("deliveries").selectAll().where("webhookId", "=", webhook.id);
+        return readPage(query, ["id", "desc"], page, toDelivery);
       }),
   };
 }

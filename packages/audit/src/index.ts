@@ -2,8 +2,8 @@
  * The audit log. An entry is written in the transaction of the change that it describes, and each organization's
  * entries are numbered without gaps. Details name things; they never hold a secret.
  */
-import { type AuditEntry, type Page, type PageQuery, type Scope, toPage, type UserId } from "@paddock/contract";
-import { type Db, jsonb, sql, type Tx } from "@paddock/db";
+import type { AuditEntry, Page, PageQuery, Scope, UserId } from "@paddock/contract";
+import { type Db, jsonb, readPage, sql, type Tx } from "@paddock/db";
 
 export interface NewAuditEntry {
   orgId: Scope;
@@ -29,23 +29,13 @@ export async function recordAudit(tx: Tx, { details = {}, ...entry }: NewAuditEn
 
 /** Newest first. */
 export async function listAudit(db: Db, orgId: Scope, page: PageQuery): Promise<Page<AuditEntry>> {
-  let query = db.selectFrom("auditEntries").selectAll().where("orgId", "=", orgId);
-  if (page.cursor) query = query.where("sequence", "<", BigInt(page.cursor));
-  const rows = await query
-    .orderBy("sequence", "desc")
-    .limit(page.limit + 1)
-    .execute();
-  return toPage(
-    rows,
-    page,
-    (row) => row.sequence,
-    ({ sequence, action, actor, target, details, at }) => ({
-      sequence: Number(sequence),
-      action,
-      actor,
-      target,
-      details,
-      at: at.toISOString(),
-    }),
-  );
+  const query = db.selectFrom("auditEntries").selectAll().where("orgId", "=", orgId);
+  return readPage(query, ["sequence", "desc"], page, ({ sequence, action, actor, target, details, at }) => ({
+    sequence: Number(sequence),
+    action,
+    actor,
+    target,
+    details,
+    at: at.toISOString(),
+  }));
 }

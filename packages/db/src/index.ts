@@ -6,4 +6,5 @@ export { sql } from "kysely";
 export * from "./database.ts";
 export * from "./failures.ts";
 export * from "./migrate.ts";
+export * from "./pages.ts";
 export type * from "./tables.ts";

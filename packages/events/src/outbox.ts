@@ -1,5 +1,5 @@
-import { type Event, type Page, type PageQuery, type Scope, toPage } from "@paddock/contract";
-import { type Db, fromNow, jsonb, now, type Row, sql, type Tx } from "@paddock/db";
+import type { Event, Page, PageQuery, Scope } from "@paddock/contract";
+import { type Db, fromNow, jsonb, now, type Row, readPage, sql, type Tx } from "@paddock/db";
 
 export async function emitEvent(tx: Tx, orgId: Scope, type: string, data: Record<string, unknown>): Promise<void> {
   await sql`select emit_event(${orgId}, ${type}, ${jsonb(data)})`.execute(tx);
@@ -55,11 +55,5 @@ export const toEvent = ({ id, type, createdAt, data }: Row<"events">): Event => 
 
 /** Newest first. */
 export async function listEvents(db: Db, orgId: Scope, page: PageQuery): Promise<Page<Event>> {
-  let query = db.selectFrom("events").selectAll().where("orgId", "=", orgId);
-  if (page.cursor) query = query.where("sequence", "<", BigInt(page.cursor));
-  const rows = await query
-    .orderBy("sequence", "desc")
-    .limit(page.limit + 1)
-    .execute();
-  return toPage(rows, page, (row) => row.sequence, toEvent);
+  return readPage(db.selectFrom("events").selectAll().where("orgId", "=", orgId), ["sequence", "desc"], page, toEvent);
 }

@@ -1,15 +1,6 @@
 import { listAudit, recordAudit } from "@paddock/audit";
-import {
-  type Member,
-  newId,
-  type Org,
-  type OrgId,
-  type PageQuery,
-  type Policy,
-  toPage,
-  type UserId,
-} from "@paddock/contract";
-import { type Db, jsonb, sql, type Tx } from "@paddock/db";
+import { type Member, newId, type Org, type OrgId, type PageQuery, type Policy, type UserId } from "@paddock/contract";
+import { type Db, jsonb, readPage, sql, type Tx } from "@paddock/db";
 import { listEvents } from "@paddock/events";
 import type { Vault } from "@paddock/vault";
 import type { Caller } from "./caller.ts";
@@ -60,16 +51,7 @@ export function orgOperations(caller: Caller, vault: Vault) {
     },
 
     /** Oldest first, so that the first is a good default. */
-    list: (page: PageQuery) =>
-      caller.inOwnOrgs(async (tx) => {
-        const after = (page.cursor ?? "") as OrgId;
-        const rows = await ownOrgs(tx)
-          .where("id", ">", after)
-          .orderBy("id")
-          .limit(page.limit + 1)
-          .execute();
-        return toPage(rows, page, (row) => row.id, toOrg);
-      }),
+    list: (page: PageQuery) => caller.inOwnOrgs((tx) => readPage(ownOrgs(tx), ["id", "asc"], page, toOrg)),
 
     get: (id: string) =>
       caller.inOrg(id, "org.read", async (tx, orgId) =>
@@ -78,19 +60,15 @@ export function orgOperations(caller: Caller, vault: Vault) {
 
     members: (id: string, page: PageQuery) =>
       caller.inOrg(id, "org.read", async (tx, orgId) => {
-        const rows = await tx
+        const query = tx
           .selectFrom("memberships")
           .innerJoin("users", "users.id", "memberships.userId")
           .select(["users.id", "name", "role", "users.orgId as serviceOf"])
-          .where("memberships.orgId", "=", orgId)
-          .where("users.id", ">", (page.cursor ?? "") as UserId)
-          .orderBy("users.id")
-          .limit(page.limit + 1)
-          .execute();
-        return toPage(
-          rows,
+          .where("memberships.orgId", "=", orgId);
+        return readPage(
+          query,
+          ["users.id", "asc"],
           page,
-          (row) => row.id,
           ({ serviceOf, ...row }): Member => ({ ...row, kind: serviceOf ? "service" : "person" }),
         );
       }),

@@ -8,10 +8,8 @@ import {
   type PageQuery,
   type Role,
   type Token,
-  type TokenId,
-  toPage,
 } from "@paddock/contract";
-import { now, type Tx } from "@paddock/db";
+import { now, readPage, type Tx } from "@paddock/db";
 import { hashToken, makeToken } from "@paddock/vault";
 import { isAtLeast } from "./authorize.ts";
 import type { Caller } from "./caller.ts";
@@ -53,16 +51,10 @@ export function tokenOperations(caller: Caller) {
 
     list: (id: string, page: PageQuery) =>
       caller.inOrg(id, "tokens.manage", async (tx, orgId) => {
-        const after = (page.cursor ?? "") as TokenId;
-        const rows = await liveTokens(tx, orgId)
-          .where("id", ">", after)
-          .orderBy("id")
-          .limit(page.limit + 1)
-          .execute();
-        return toPage(
-          rows,
+        return readPage(
+          liveTokens(tx, orgId),
+          ["id", "asc"],
           page,
-          (row) => row.id,
           (row): Token => ({ ...row, createdAt: row.createdAt.toISOString() }),
         );
       }),

@@ -12,9 +12,8 @@ import {
   PaddockError,
   type PageQuery,
   parseCredits,
-  toPage,
 } from "@paddock/contract";
-import { sql, type Tx } from "@paddock/db";
+import { readPage, sql, type Tx } from "@paddock/db";
 import { type Action, authorize, type Caller } from "@paddock/identity";
 import { lockBalance } from "./grants.ts";
 
@@ -130,14 +129,7 @@ export function budgetOperations(caller: Caller) {
 
     list: (id: string, page: PageQuery) =>
       caller.inOrg(id, "billing.read", async (tx, orgId) => {
-        const after = (page.cursor ?? "") as BudgetId;
-        const rows = await budgets(tx)
-          .where("budgets.orgId", "=", orgId)
-          .where("id", ">", after)
-          .orderBy("id")
-          .limit(page.limit + 1)
-          .execute();
-        return toPage(rows, page, (row) => row.id, toBudget);
+        return readPage(budgets(tx).where("budgets.orgId", "=", orgId), ["id", "asc"], page, toBudget);
       }),
 
     get: (id: string) => withBudget(id, "billing.read", async (_, budget) => toBudget(budget)),

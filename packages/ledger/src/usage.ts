@@ -1,10 +1,8 @@
 import {
   formatCredits,
-  type HoldId,
   limits,
   type OrgId,
   PaddockError,
-  toPage,
   type Usage,
   type UsageDimension,
   type UsageQuery,
@@ -13,7 +11,7 @@ import {
   usageDimensions,
   type WorkspaceId,
 } from "@paddock/contract";
-import { type Row, sql, type Tx } from "@paddock/db";
+import { type Row, readPage, sql, type Tx } from "@paddock/db";
 import type { Caller } from "@paddock/identity";
 
 const toUsage = (row: Row<"usage">): Usage => ({
@@ -91,16 +89,7 @@ export function usageOperations(caller: Caller) {
       caller.inOrg(id, "billing.read", async (tx, orgId) => {
         let query = tx.selectFrom("usage").selectAll().where("orgId", "=", orgId);
         if (page.workspaceId) query = query.where("workspaceId", "=", page.workspaceId as WorkspaceId);
-        if (page.cursor) query = query.where("id", "<", page.cursor as HoldId);
-        return toPage(
-          await query
-            .orderBy("id", "desc")
-            .limit(page.limit + 1)
-            .execute(),
-          page,
-          (row) => row.id,
-          toUsage,
-        );
+        return readPage(query, ["id", "desc"], page, toUsage);
       }),
 
     report: (id: string, query: UsageReportQuery) =>

@@ -5,13 +5,11 @@ import {
   newId,
   PaddockError,
   parseCredits,
-  toPage,
   type Workspace,
   type WorkspaceChange,
-  type WorkspaceId,
   type WorkspaceQuery,
 } from "@paddock/contract";
-import { jsonb, type Tx, violates } from "@paddock/db";
+import { jsonb, readPage, type Tx, violates } from "@paddock/db";
 import { type Caller, readOrgPolicy } from "@paddock/identity";
 import type { Vault } from "@paddock/vault";
 import { withBothLists } from "./egress/rules.ts";
@@ -118,16 +116,7 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
       caller.inOrg(id, "workspace.read", async (tx, orgId) => {
         let query = workspaceRecords(tx).where("workspaces.orgId", "=", orgId);
         if (page.name) query = query.where("name", "=", page.name);
-        if (page.cursor) query = query.where("workspaces.id", "<", page.cursor as WorkspaceId);
-        return toPage(
-          await query
-            .orderBy("workspaces.id", "desc")
-            .limit(page.limit + 1)
-            .execute(),
-          page,
-          (row) => row.id,
-          toWorkspace,
-        );
+        return readPage(query, ["workspaces.id", "desc"], page, toWorkspace);
       }),
 
     get: (id: string) => withWorkspace(caller, id, "workspace.read", async (_, record) => toWorkspace(record)),

@@ -26,15 +26,4 @@ export interface Page<T> {
   nextCursor: string | null;
 }
 
-/** Makes a page of rows that were fetched with `limit + 1`. */
-export function toPage<Row, Item>(
-  rows: Row[],
-  { limit }: PageQuery,
-  cursorOf: (row: Row) => string | bigint,
-  toItem: (row: Row) => Item,
-): Page<Item> {
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return { items: rows.slice(0, limit).map(toItem), nextCursor: last ? String(cursorOf(last)) : null };
-}
-
 export const wholePage = <T>(items: T[]): Page<T> => ({ items, nextCursor: null });

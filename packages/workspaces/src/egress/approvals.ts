@@ -1,6 +1,5 @@
 import {
   type Approval,
-  type ApprovalId,
   type ApprovalQuery,
   type Decision,
   isId,
@@ -8,10 +7,9 @@ import {
   newId,
   notFound,
   PaddockError,
-  toPage,
   type WorkspaceId,
 } from "@paddock/contract";
-import { type Db, fromNow, now, type Row, type Tx } from "@paddock/db";
+import { type Db, fromNow, now, type Row, readPage, type Tx } from "@paddock/db";
 import type { Destination } from "@paddock/egress";
 import { emitEvent } from "@paddock/events";
 import { authorize, type Caller, readOrgPolicy } from "@paddock/identity";
@@ -102,18 +100,9 @@ export function approvalOperations(caller: Caller) {
           .selectAll("approvals")
           .select("name as workspaceName")
           .where("approvals.orgId", "=", orgId)
-          .where("decision", "is", null)
-          .where("approvals.id", ">", (page.cursor ?? "") as ApprovalId);
+          .where("decision", "is", null);
         if (page.workspaceId) query = query.where("workspaceId", "=", page.workspaceId as WorkspaceId);
-        return toPage(
-          await query
-            .orderBy("approvals.id")
-            .limit(page.limit + 1)
-            .execute(),
-          page,
-          (row) => row.id,
-          toApproval,
-        );
+        return readPage(query, ["approvals.id", "asc"], page, toApproval);
       }),
 
     requireSight: (id: string) => caller.inOwnOrgs((tx) => find(tx, id)),

@@ -1,6 +1,6 @@
 // A workspace's latest connections, and its latest uses of secrets. Each has its own bound, so one cannot flush the other.
-import { type Connection, limits, type PageQuery, type SecretUse, toPage } from "@paddock/contract";
-import { type Row, sql, type Tx } from "@paddock/db";
+import { type Connection, limits, type PageQuery, type SecretUse } from "@paddock/contract";
+import { type Row, readPage, sql, type Tx } from "@paddock/db";
 import type { Caller } from "@paddock/identity";
 import { type Owner, withWorkspace } from "../records.ts";
 
@@ -78,23 +78,27 @@ const toUse = ({ id, secret, host, method, path, refusal, at }: Row<"secretUses"
   at: at.toISOString(),
 });
 
+/** Each is newest first. */
 export function logOperations(caller: Caller) {
-  /** Newest first. */
-  const read = <Table extends "connections" | "secretUses", Item>(
-    table: Table,
-    id: string,
-    page: PageQuery,
-    toItem: (row: Row<Table>) => Item,
-  ) =>
-    withWorkspace(caller, id, "workspace.read", async (tx, record) => {
-      const { rows } = await sql<Row<Table> & { id: string }>`
-        select * from ${sql.table(table)} where workspace_id = ${record.id} and id < ${page.cursor ?? "~"}
-        order by id desc limit ${page.limit + 1}`.execute(tx);
-      return toPage(rows, page, (row) => row.id, toItem);
-    });
-
   return {
-    connections: (id: string, page: PageQuery) => read("connections", id, page, toConnection),
-    secretUses: (id: string, page: PageQuery) => read("secretUses", id, page, toUse),
+    connections: (id: string, page: PageQuery) =>
+      withWorkspace(caller, id, "workspace.read", (tx, record) =>
+        readPage(
+          tx.selectFrom("connections").selectAll().where("workspaceId", "=", record.id),
+          ["id", "desc"],
+          page,
+          toConnection,
+        ),
+      ),
+
+    secretUses: (id: string, page: PageQuery) =>
+      withWorkspace(caller, id, "workspace.read", (tx, record) =>
+        readPage(
+          tx.selectFrom("secretUses").selectAll().where("workspaceId", "=", record.id),
+          ["id", "desc"],
+          page,
+          toUse,
+        ),
+      ),
   };
 }
