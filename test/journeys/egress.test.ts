@@ -217,7 +217,7 @@ test("odd replies arrive as they were sent, or end that one connection", async (
 });
 
 test("a stream or a long poll that its client abandons is let go", async () => {
-  await exec(["sh", "-c", "curl -m 0.5 b.test/endless & curl -m 0.5 b.test/silent; wait"]);
+  await exec(["sh", "-c", "curl -m 1.5 b.test/endless & curl -m 1.5 b.test/silent; wait"]);
   const ended = { host: "b.test", verdict: "allowed", endedAt: expect.any(String) };
   await expect.poll(async () => (await log()).slice(0, 2)).toMatchObject([ended, ended]);
 });

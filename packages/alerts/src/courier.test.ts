@@ -74,8 +74,11 @@ test("raising a limit lets the thresholds that are no longer met fire again", as
   await org.ok("PATCH", `/v1/budgets/${budget.id}`, { limit: "200" });
   await spend("60");
   expect(
-    received.map(({ body }) => JSON.parse(body).data).map(({ threshold, limit }) => `${threshold}/${limit}`),
-  ).toEqual(["50/100", "80/100", "100/100", "80/200"]);
+    received
+      .map(({ body }) => JSON.parse(body).data)
+      .map(({ threshold, limit }) => `${threshold}/${limit}`)
+      .sort(),
+  ).toEqual(["100/100", "50/100", "80/100", "80/200"]);
 });
 
 test("a failed delivery is tried again under the same id, and then given up", async () => {

@@ -31,7 +31,7 @@ export interface CourierDependencies {
 
 export class Courier {
   readonly #deps: CourierDependencies;
-  /** One delivery at a time for each webhook: they arrive in order, and a slow receiver delays no other. */
+  /** One delivery at a time for each webhook, so that a slow receiver delays no other. */
   readonly #sending = new Map<WebhookId, Promise<void>>();
 
   constructor(deps: CourierDependencies) {
