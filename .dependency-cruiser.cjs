@@ -1,7 +1,7 @@
 // The import order of docs/architecture.md: down the list, or sideways with no cycle.
 const layers = [
   ["workspaces"],
-  ["identity", "ledger", "egress", "providers", "alerts"],
+  ["identity", "ledger", "egress", "providers", "alerts", "agents"],
   ["vault", "audit", "events", "policy", "tunnel", "compute", "replicas", "setup", "host"],
   ["db"],
   ["contract"],

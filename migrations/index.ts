@@ -10,6 +10,7 @@ import budgets from "./0006-budgets.ts";
 import holds from "./0007-holds.ts";
 import alerts from "./0008-alerts.ts";
 import egress from "./0009-egress.ts";
+import sessions from "./0010-sessions.ts";
 
 const step = (statements: string): Migration => ({
   up: async (db) => {
@@ -27,4 +28,5 @@ export const migrations = {
   "0007-holds": step(holds),
   "0008-alerts": step(alerts),
   "0009-egress": step(egress),
+  "0010-sessions": step(sessions),
 };

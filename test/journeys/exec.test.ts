@@ -129,24 +129,14 @@ test("on a terminal a secret is masked, and a paste of several lines is refused 
   expect(await other.sh("echo $ONE.$PEM")).toBe("hunter2.\n");
 });
 
-test("the CLI does not hang on a pipe that stays silent, and says so if input comes too late", async () => {
-  const client = start(
-    [
-      ...bin.agent,
-      "cloud",
-      "exec",
-      workspace.name,
-      "--",
-      "sh",
-      "-c",
-      "cat; touch begun; until [ -e end ]; do sleep 0.05; done",
-    ],
-    { env: paddock.cliEnv, input: null },
-  );
-  await expect.poll(() => sh("ls")).toContain("begun");
-  client.stdin.write("late");
-  await sh("touch end");
-  expect(await client.ended).toEqual({ code: 0, stdout: "", stderr: expect.stringContaining("--stdin") });
+test("the CLI streams in both directions, and does not wait for a pipe that the command does not read", async () => {
+  const client = start([...bin.agent, "cloud", "exec", workspace.name, "--", "sh", "-c", "echo one; head -n1"], {
+    env: paddock.cliEnv,
+    input: null,
+  });
+  await client.printed(/one/);
+  client.stdin.write("two\n");
+  expect(await client.ended).toEqual({ code: 0, stdout: "one\ntwo\n", stderr: "" });
   expect((await cli(["--no-stdin", "--", "cat"], { input: "unread" })).stdout).toBe("");
 });
 

@@ -27,6 +27,7 @@ export async function startPlane(overrides = {}) {
     feed: await Feed.open(database),
     guests: new GuestClient(vault),
     wakeups: { isConnected: true, wake: (id) => woken.push(id) },
+    agentVersions: {},
     driver: { name: "sandbox", isolation: "sandbox" },
     alerts: { allowPrivate: false, internalHosts: new Map(), resolve: async () => [] },
     ...overrides,

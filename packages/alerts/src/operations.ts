@@ -21,6 +21,7 @@ const eventsOfNote = [
   "budget.*",
   "balance.*",
   "approval.requested",
+  "session.ended",
   "workspace.setup_failed",
   "workspace.failed",
   "workspace.out_of_credit",

@@ -17,6 +17,8 @@ export function describeEvent({ type, data }: Event): string {
       return `${data.model} has no price and is being charged at the fallback price. Set one with: agent cloud price set`;
     case "approval.requested":
       return `Workspace ${data.name} asks to reach ${data.host}. Decide with: agent cloud approvals`;
+    case "session.ended":
+      return `A session in ${data.name} has ended (${data.reason === "exited" ? `exit code ${data.exitCode}` : data.reason}) and cost ${data.credits} credits. ${data.compareUrl ?? ""}`.trim();
     case "webhook.test":
       return "This is a test of Paddock's alerts.";
     default:

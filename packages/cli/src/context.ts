@@ -14,7 +14,7 @@ function suggestion(wanted: string, items: { name: string }[]): string {
 }
 
 /** Finds the one item with this id or name. */
-export function pick<T extends { id: string; name: string }>(
+export function pick<T extends { id?: string; name: string }>(
   items: T[],
   wanted: string,
   kind: string,
@@ -90,6 +90,21 @@ export class Context {
       "workspace",
       "See: agent cloud list",
     );
+  }
+
+  async templates(): Promise<Schemas["Template"][]> {
+    return (await dataOf(this.api.GET("/v1/orgs/{orgId}/templates", { params: await this.org() }))).items;
+  }
+
+  async template(wanted: string): Promise<Schemas["Template"]> {
+    return pick(await this.templates(), wanted, "template", "See: agent cloud template list");
+  }
+
+  /** What an attachment needs. Node 20 has no WebSocket, and only some commands should wait for one to load. */
+  async attaching() {
+    const { WebSocket } = await import("ws");
+    const openSocket = (url: string) => new WebSocket(url, { perMessageDeflate: false, handshakeTimeout: 20_000 });
+    return { client: this.api, url: this.login.url, openSocket };
   }
 
   /** Newest first. */

@@ -4,5 +4,6 @@ import { run } from "./program.ts";
 // A reader that has had enough, such as `head`, is no failure.
 process.stdout.on("error", ({ code }) => process.exit(code === "EPIPE" ? 0 : 1));
 process.exitCode = await run(process.argv.slice(2), process);
-// Input that was waited for and never came must not keep the process alive.
-process.stdin.destroy();
+// Neither input that never came, nor a connection that is slow to close, may keep the process alive.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+process.exit();

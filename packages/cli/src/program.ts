@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Definition } from "./command.ts";
 import { commands, groups } from "./commands/index.ts";
+import { complete } from "./completion.ts";
 import { Context } from "./context.ts";
 import { exitCodes, Failure } from "./failures.ts";
 import type { Io } from "./terminal.ts";
@@ -10,11 +11,11 @@ import type { Io } from "./terminal.ts";
 const examplesText = (examples: string[]) =>
   `\nExamples:\n${examples.map((line) => `  ${line.includes("agent cloud") ? line : `agent cloud ${line}`}`).join("\n")}`;
 
-const closingHelp = `${examplesText(["create demo", "exec demo -- node --version", "stop demo"])}
+const closingHelp = `${examplesText(['run --agent claude --budget 500 "Write a snake game"', "create demo", "shell demo", "stop demo"])}
 
 PADDOCK_URL, PADDOCK_TOKEN and PADDOCK_ORG override the saved login.
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 running but its clone or setup failed.
-exec gives its command's code, 124 at a timeout, or 125 if it could not run it.`;
+run, shell, attach and exec give their command's code, 124 at a timeout, or 125 if it could not run it.`;
 
 function explain(error: unknown): string {
   if (error instanceof ApiError && error.status === 401)
@@ -65,6 +66,9 @@ export async function run(argv: string[], io: Io): Promise<number> {
   }
 
   for (const definition of commands) add(definition);
+  cloud.command("__complete [words...]", { hidden: true }).action(async (words: string[]) => {
+    for (const word of await complete(program, new Context(io, {}), words)) io.stdout.write(`${word}\n`);
+  });
   try {
     await program.parseAsync(argv, { from: "user" });
   } catch (error) {

@@ -1,5 +1,6 @@
+import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
-import { decodeText } from "@paddock/contract/dotenv";
+import { decodeText, readDotenv } from "@paddock/contract/dotenv";
 import { Failure } from "./failures.ts";
 
 const textBytes = 4 << 20;
@@ -25,4 +26,14 @@ export async function readText(stream: Readable, source: string): Promise<string
   const text = decodeText(await readBytes(stream, source, textBytes));
   if (text === undefined) throw new Failure(`${source} is not UTF-8 or UTF-16 text. Save it as UTF-8.`);
   return text;
+}
+
+/** A dotenv file, or standard input for a dash. */
+export async function readEnvFile(file: string, stdin: Readable): Promise<Map<string, string>> {
+  const source = file === "-" ? "Standard input" : file;
+  const { variables, faults } = readDotenv(await readText(file === "-" ? stdin : createReadStream(file), source));
+  const lines = faults.slice(0, 10).map(({ line, problem }) => `  line ${line} ${problem}`);
+  if (lines.length > 0) throw new Failure(`${source} cannot be read, so nothing was imported:\n${lines.join("\n")}`);
+  if (variables.size === 0) throw new Failure(`${source} has no variables.`);
+  return variables;
 }

@@ -5,7 +5,7 @@ import { readText } from "./reading.ts";
 
 export interface Io {
   stdin: Readable & { isTTY?: boolean; setRawMode?(isRaw: boolean): Readable };
-  stdout: Writable & { isTTY?: boolean };
+  stdout: Writable & { isTTY?: boolean; columns?: number; rows?: number };
   stderr: Writable & { isTTY?: boolean };
   env: NodeJS.ProcessEnv;
 }

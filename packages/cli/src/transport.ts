@@ -12,7 +12,7 @@ export async function send(request: Request): Promise<Response> {
   const url = new URL(request.url);
   const http = url.protocol === "https:" ? await import("node:https") : await import("node:http");
   const body = Buffer.from(await request.arrayBuffer());
-  const timeout = url.pathname.endsWith("/exec") ? execSilenceMs : silenceMs;
+  const timeout = /\/(exec|diff)$/.test(url.pathname) ? execSilenceMs : silenceMs;
   try {
     const reply = await new Promise<IncomingMessage>((resolve, reject) => {
       const call = http.request(

@@ -18,6 +18,7 @@ async function watch(
   { api, terminal }: Context,
   first: Workspace,
   goesOn: (workspace: Workspace) => boolean,
+  { isQuiet = false } = {},
 ): Promise<Workspace | undefined> {
   const deadline = Date.now() + giveUpMs + first.setup.length * first.setupTimeoutMs;
   let [workspace, told] = [first, first.statusReason];
@@ -26,7 +27,7 @@ async function watch(
       throw new Failure(`${first.name} is still ${workspace.status}. Ask the operator whether a worker is running.`);
     const step = unfinishedStep(workspace);
     const news = step?.status === "running" ? doings[step.name] : step?.reason ? null : workspace.statusReason;
-    if (news && news !== told) terminal.note(news);
+    if (news && news !== told && !isQuiet) terminal.note(news);
     told = news ?? told;
     await sleep(pauseMs);
     try {
@@ -43,8 +44,9 @@ async function outlast(
   context: Context,
   first: Workspace,
   goesOn: (workspace: Workspace) => boolean,
+  options?: { isQuiet: boolean },
 ): Promise<Workspace> {
-  const workspace = await watch(context, first, goesOn);
+  const workspace = await watch(context, first, goesOn, options);
   if (!workspace) throw new Failure(`${first.name} was deleted meanwhile.`);
   return workspace;
 }
@@ -53,17 +55,22 @@ const isComingUp = (workspace: Workspace) =>
   workspace.status === "starting" ||
   (workspace.status === "running" && ["pending", "running"].includes(unfinishedStep(workspace)?.status ?? ""));
 
+const lacksDeployKey = (workspace: Workspace) => unfinishedStep(workspace)?.reason?.includes("deploy key") ?? false;
+
+const keyText = async (context: Context, workspace: Workspace) =>
+  `\n\n${(await deployKeyOf(context, workspace)).publicKey}\n\n${deployKeyAdvice(workspace)}`;
+
+async function setupFailure(context: Context, workspace: Workspace, remedy = ""): Promise<Failure> {
+  const key = lacksDeployKey(workspace) ? await keyText(context, workspace) : "";
+  return new Failure(`${unfinishedStep(workspace)?.reason}${key}${remedy}`, exitCodes.setupFailed);
+}
+
 /** Prints the workspace, and fails if a step of its setup did. */
 async function conclude(context: Context, workspace: Workspace): Promise<void> {
   const { name, status, id, repoPath, setup } = workspace;
   const isCloned = status === "running" && repoPath && setup[0]?.status === "succeeded";
   context.terminal.result(workspace, `${name} is ${status} (${id}).${isCloned ? ` The clone is at ${repoPath}` : ""}`);
-  const reason = status === "running" && unfinishedStep(workspace)?.reason;
-  if (!reason) return;
-  const key = reason.includes("deploy key")
-    ? `\n\n${(await deployKeyOf(context, workspace)).publicKey}\n\n${deployKeyAdvice(workspace)}`
-    : "";
-  throw new Failure(`${reason}${key}`, exitCodes.setupFailed);
+  if (status === "running" && unfinishedStep(workspace)?.reason) throw await setupFailure(context, workspace);
 }
 
 /** Waits out a start, with its setup, or a stop, unless told not to, and prints how it ended. */
@@ -92,4 +99,56 @@ export async function reportSetup(context: Context, accepted: Workspace, wait: b
 
 export async function untilGone(context: Context, workspace: Workspace): Promise<void> {
   await watch(context, workspace, () => true);
+}
+
+/** Starts a workspace unless it is running, and waits for as long as `goesOn`. */
+export async function untilRunning(
+  context: Context,
+  found: Workspace,
+  goesOn = ({ status }: Workspace) => status === "starting",
+): Promise<Workspace> {
+  const isUp = found.status === "running" || found.status === "starting";
+  const accepted = isUp ? found : await dataOf(context.api.POST("/v1/workspaces/{workspaceId}/start", of(found)));
+  if (accepted.status === "starting") context.terminal.note(`Starting ${found.name}…`);
+  const workspace = await outlast(context, accepted, goesOn);
+  if (workspace.status === "running") return workspace;
+  throw new Failure(`${found.name} did not start. ${workspace.statusReason ?? `It is ${workspace.status}.`}`);
+}
+
+const isCloning = (workspace: Workspace) =>
+  workspace.status === "starting" || (isComingUp(workspace) && unfinishedStep(workspace)?.name === "clone");
+
+/** The same, until its clone is made. A step that had failed is tried again, and a terminal waits for the deploy key. */
+export async function untilCloned(context: Context, found: Workspace): Promise<Workspace> {
+  const { api, terminal } = context;
+  const retry = () => dataOf(api.POST("/v1/workspaces/{workspaceId}/setup/retry", of(found)));
+  const hadFailed = found.status === "running" && unfinishedStep(found)?.reason;
+  let workspace = await untilRunning(context, hadFailed ? await retry() : found, isCloning);
+  if (lacksDeployKey(workspace) && terminal.canAsk) {
+    terminal.note(`The repository does not know ${found.name}'s key yet.${await keyText(context, workspace)}`);
+    terminal.note("\nWaiting for that…");
+    for (
+      let pauseMs = 1_000, end = Date.now() + giveUpMs;
+      lacksDeployKey(workspace) && Date.now() < end;
+      pauseMs *= 1.2
+    ) {
+      await sleep(Math.min(pauseMs, 10_000));
+      workspace = await outlast(context, await retry(), isCloning, { isQuiet: true });
+    }
+  }
+  if (!unfinishedStep(workspace)?.reason) return workspace;
+  throw await setupFailure(context, workspace, `\nThen run it there: agent cloud run --workspace ${found.name} …`);
+}
+
+/** Each call tells of the setup step that is running, if that is news. */
+export function progressOf(context: Context, first: Workspace): () => Promise<void> {
+  let [workspace, told] = [first, ""];
+  return async () => {
+    if (!isComingUp(workspace)) return;
+    workspace = await context.workspace(first.id);
+    const step = unfinishedStep(workspace);
+    if (step?.status !== "running" || step.name === told) return;
+    told = step.name;
+    context.terminal.note(doings[step.name]);
+  };
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import * as fs from "node:fs/promises";
+import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { runProgram } from "@paddock/host";
 import { isSystemPath } from "./sandbox/system-view.ts";
@@ -42,13 +43,18 @@ async function ownLibraries(): Promise<{ name: string; path: string }[]> {
 }
 
 /**
- * Gathers the daemon and the running Node, with npm, into one folder that a guest mounts read-only. The folder is
+ * Gathers the daemon, its pty module and the running Node, with npm, into one folder that a guest mounts read-only. The folder is
  * named by a digest and never changes, so a rebuild or an upgrade does not disturb running guests.
  */
 export async function assemblePayload(daemonFile: string, cacheFolder: string): Promise<string> {
+  const pty = createRequire(import.meta.url).resolve(`@lydell/node-pty-linux-${process.arch}/pty.node`);
   const daemon = await fs.readFile(daemonFile);
   const node = [process.versions, process.arch, (await fs.stat(process.execPath)).size];
-  const digest = createHash("sha256").update(daemon).update(JSON.stringify(node)).digest("hex");
+  const digest = createHash("sha256")
+    .update(daemon)
+    .update(await fs.readFile(pty))
+    .update(JSON.stringify(node))
+    .digest("hex");
   const payload = join(cacheFolder, digest.slice(0, 32));
   if (existsSync(payload)) return payload;
 
@@ -57,6 +63,7 @@ export async function assemblePayload(daemonFile: string, cacheFolder: string): 
     for (const folder of ["", "bin", "lib", "lib/node_modules"]) await makeFolder(join(draft, folder));
     await fs.writeFile(join(draft, "guest.cjs"), daemon);
     await fs.chmod(join(draft, "guest.cjs"), 0o644);
+    await place(pty, join(draft, "pty.node"));
     await place(process.execPath, join(draft, "bin/node"));
     for (const { name, path } of await ownLibraries()) await place(path, join(draft, "lib", name));
     const npm = join(dirname(process.execPath), "../lib/node_modules/npm");

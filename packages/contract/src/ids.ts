@@ -9,6 +9,7 @@ export type UserId = Id<"usr">;
 export type TokenId = Id<"tok">;
 export type WorkspaceId = Id<"ws">;
 export type RunId = Id<"run">;
+export type SessionId = Id<"ses">;
 export type HoldId = Id<"hold">;
 export type BudgetId = Id<"bud">;
 export type WebhookId = Id<"whk">;

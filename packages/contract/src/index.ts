@@ -1,10 +1,12 @@
 /** The names that everything else agrees on: ids, amounts, error codes, limits and the API's schemas. */
+export * from "./attach.ts";
 export * from "./errors.ts";
 export * from "./glob.ts";
 export * from "./hosts.ts";
 export * from "./ids.ts";
 export * from "./limits.ts";
 export * from "./money.ts";
+export * from "./repos.ts";
 export * from "./schemas/alerts.ts";
 export * from "./schemas/billing.ts";
 export * from "./schemas/egress.ts";
@@ -13,6 +15,8 @@ export * from "./schemas/orgs.ts";
 export * from "./schemas/pages.ts";
 export * from "./schemas/providers.ts";
 export * from "./schemas/secrets.ts";
+export * from "./schemas/sessions.ts";
 export * from "./schemas/setup.ts";
+export * from "./schemas/templates.ts";
 export * from "./schemas/variables.ts";
 export * from "./schemas/workspaces.ts";

@@ -12,7 +12,7 @@ import type {
   WebhookId,
   WorkspaceId,
 } from "@paddock/contract";
-import type { Generated, Selectable } from "kysely";
+import type { ColumnType, Generated, Selectable } from "kysely";
 
 type Json = Record<string, unknown>;
 
@@ -114,6 +114,8 @@ export interface Tables {
     reason: string | null;
     sealedDiskKey: Buffer | null;
     hasDisk: Generated<boolean>;
+    idleTimeoutMs: ColumnType<bigint | null, number | null, number | null>;
+    usedAt: Generated<Date>;
     createdAt: Generated<Date>;
     deletedAt: Date | null;
   };
@@ -152,6 +154,54 @@ export interface Tables {
     hash: Buffer;
     requestCap: Micros;
     revokedAt: Date | null;
+  };
+
+  sessions: {
+    id: api.SessionId;
+    orgId: OrgId;
+    workspaceId: WorkspaceId;
+    memberId: UserId;
+    generation: number;
+    baseId: api.SessionId | null;
+    agent: api.AgentName | null;
+    terminal: boolean;
+    budget: Micros | null;
+    push: NonNullable<api.Session["push"]>["status"] | null;
+    compareUrl: string | null;
+    stopWhenDone: boolean;
+    timeoutMs: bigint | null;
+    status: Generated<api.Session["status"]>;
+    endReason: api.Session["endReason"];
+    exitCode: number | null;
+    cost: Micros | null;
+    outputBytes: Generated<bigint>;
+    sealedTitle: Buffer;
+    sealedLaunch: Buffer | null;
+    sealedTranscript: Buffer | null;
+    sealedDiff: Buffer | null;
+    createdAt: Generated<Date>;
+    startedAt: Date | null;
+    killedAt: Date | null;
+    deadlineAt: Date | null;
+    dueAt: Generated<Date | null>;
+    endedAt: Date | null;
+  };
+  tickets: {
+    hash: Buffer;
+    orgId: OrgId;
+    workspaceId: WorkspaceId;
+    runId: RunId;
+    tokenId: TokenId;
+    request: api.TicketRequest;
+    expiresAt: Date;
+  };
+  templates: {
+    orgId: OrgId;
+    name: string;
+    settings: api.TemplateSettings;
+    variables: string[];
+    sealedValues: Buffer;
+    updatedAt: Generated<Date>;
   };
 
   workspaceKeys: {
@@ -287,6 +337,8 @@ export interface Tables {
     thresholds: number[];
     workspaceId: WorkspaceId | null;
     memberId: UserId | null;
+    sessionId: api.SessionId | null;
+    baseline: Generated<Micros>;
     createdAt: Generated<Date>;
   };
   budgetPeriods: {

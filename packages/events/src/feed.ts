@@ -1,7 +1,10 @@
 import { type Database, type Db, sql } from "@paddock/db";
 
-/** `run`: its key, tunnel or rules changed. `provider`: it or its prices changed. `outbox`: there is work in it. */
-export type Topic = "run" | "provider" | "outbox";
+/**
+ * `run`: its key, tunnel or rules changed. `provider`: it or its prices changed. `outbox`: there is work in it.
+ * `access`: a user may have lost some.
+ */
+export type Topic = "run" | "provider" | "outbox" | "access";
 
 /** Called without an id when changes may have been missed, and everything should be read again. */
 export type Listener = (id?: string) => void;

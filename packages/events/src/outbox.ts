@@ -1,8 +1,15 @@
 import type { Event, Page, PageQuery, Scope } from "@paddock/contract";
 import { type Db, fromNow, jsonb, now, type Row, readPage, sql, type Tx } from "@paddock/db";
 
-export async function emitEvent(tx: Tx, orgId: Scope, type: string, data: Record<string, unknown>): Promise<void> {
-  await sql`select emit_event(${orgId}, ${type}, ${jsonb(data)})`.execute(tx);
+/** Of the events that share an organization, a type and a `onceKey`, only the first is kept. */
+export async function emitEvent(
+  tx: Tx,
+  orgId: Scope,
+  type: string,
+  data: Record<string, unknown>,
+  onceKey?: string,
+): Promise<void> {
+  await sql`select emit_event(${orgId}, ${type}, ${jsonb(data)}, ${onceKey ?? null})`.execute(tx);
 }
 
 /** Records an event whose receiver the caller chooses, instead of leaving it to be dispatched. */

@@ -8,7 +8,8 @@ import { readFileSync } from "node:fs";
 import type { BootSettings } from "@paddock/tunnel";
 import { answerer, serveDns } from "./dns.ts";
 import { inwardHandler } from "./inward.ts";
-import { acceptOutward, lookUp } from "./outward.ts";
+import { LiveSessions } from "./live/sessions.ts";
+import { acceptOutward, lookUp, reportEnd } from "./outward.ts";
 import { Sessions } from "./sessions.ts";
 import { StandIns } from "./stand-ins.ts";
 import { Tunnel } from "./tunnel.ts";
@@ -17,7 +18,8 @@ import { User } from "./user.ts";
 const settings: BootSettings = JSON.parse(readFileSync(0, "utf8"));
 const user = new User(process.argv.slice(2));
 const standIns = new StandIns();
-const tunnel = new Tunnel(settings, inwardHandler(user, new Sessions(user)));
+const live = new LiveSessions(user, (id) => void reportEnd(tunnel, id));
+const tunnel: Tunnel = new Tunnel(settings, inwardHandler(user, new Sessions(user), live));
 
 const answer = answerer(standIns, (name, type) => lookUp(tunnel, name, type));
 

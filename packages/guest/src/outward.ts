@@ -61,6 +61,16 @@ export async function lookUp(tunnel: Tunnel, name: string, type: string): Promis
   return (await json(stream)) as unknown[];
 }
 
+/** Only a hint, for which a worker then looks at the session. */
+export async function reportEnd(tunnel: Tunnel, id: string): Promise<void> {
+  const session = await tunnel.session(1_000).catch(() => undefined);
+  if (session && !session.closed && !session.destroyed)
+    session
+      .request({ ":path": `/ended/${id}` })
+      .on("error", () => {})
+      .resume();
+}
+
 /** Every address is local to the guest, so these listeners get all that the user dials on the open ports. */
 export async function acceptOutward(standIns: StandIns, tunnel: Tunnel, answer: Answerer): Promise<void> {
   function accept(socket: Socket): void {

@@ -1,8 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { constants, openSync } from "node:fs";
+import { closeSync, constants, openSync } from "node:fs";
+import { Socket } from "node:net";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import type { Wiring } from "./wiring.ts";
 
-export interface Pipe {
+/** How long output is awaited after the command's exit, when something it left running keeps the pipes open. */
+const lingerMs = 100;
+
+interface Pipe {
   read: number;
   write: number;
 }
@@ -14,7 +20,7 @@ const holder = `exec 5<&0; : | { exec 3<&0; : | { exec 4<&0; : | sh -c 'echo $$;
  * Real pipes for a command's input and outputs. Node's own are sockets, on which `echo >/dev/stderr` and
  * `cat /dev/stdin` fail, and it has no pipe(2): so a shell makes them, and they are opened through /proc.
  */
-export async function threePipes(): Promise<[Pipe, Pipe, Pipe]> {
+async function threePipes(): Promise<[Pipe, Pipe, Pipe]> {
   const shell = spawn("/bin/sh", ["-c", holder], { stdio: ["pipe", "pipe", "ignore"] });
   await once(shell, "spawn");
   try {
@@ -29,4 +35,31 @@ export async function threePipes(): Promise<[Pipe, Pipe, Pipe]> {
   } finally {
     shell.stdin.destroy();
   }
+}
+
+/** The outputs stay open after the command's end, so that a background process is never sent SIGPIPE. */
+export async function pipeWiring(): Promise<Wiring> {
+  const [stdin, stdout, stderr] = await threePipes();
+  const reader = ({ read }: Pipe) => new Socket({ fd: read, readable: true, writable: false }).on("error", () => {});
+  const [out, err] = [reader(stdout), reader(stderr)];
+  const closed = Promise.all([out, err].map((socket) => new Promise((resolve) => socket.on("close", resolve))));
+  const input = new Socket({ fd: stdin.write, readable: false, writable: true }).on("error", () => {});
+  const ends = [stdin.read, stdout.write, stderr.write];
+  return {
+    isTerminal: false,
+    ends,
+    input: input.on("finish", () => input.destroy()),
+    outputs: [
+      ["stdout", out],
+      ["stderr", err],
+    ],
+    onSpawned() {
+      for (const fd of ends) closeSync(fd);
+    },
+    async drain() {
+      // The extra turn reads whatever reached the pipes while this process was not running.
+      await Promise.race([closed, sleep(lingerMs).then(() => nextTurn())]);
+      input.destroy();
+    },
+  };
 }

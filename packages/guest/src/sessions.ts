@@ -8,9 +8,14 @@ const keepMs = 120_000;
 export class Sessions {
   readonly #user: User;
   readonly #byId = new Map<string, Session>();
+  #usedAt = 0;
 
   constructor(user: User) {
     this.#user = user;
+  }
+
+  get usedAt(): number {
+    return [...this.#byId.values()].some(({ output }) => !output.hasEnded) ? performance.now() : this.#usedAt;
   }
 
   /** Returns false if there are too many already. */
@@ -19,7 +24,10 @@ export class Sessions {
     if (this.#byId.size >= guestLimits.sessionsAtOnce) return false;
     const session = new Session(this.#user, request);
     this.#byId.set(id, session);
-    void session.finished.then(() => setTimeout(() => this.#byId.delete(id), request.keepMs ?? keepMs));
+    void session.finished.then(() => {
+      this.#usedAt = performance.now();
+      setTimeout(() => this.#byId.delete(id), request.keepMs ?? keepMs);
+    });
     return true;
   }
 
@@ -28,7 +36,7 @@ export class Sessions {
   }
 
   discard(id: string): void {
-    this.#byId.get(id)?.kill();
+    this.#byId.get(id)?.command.signal("SIGKILL");
     this.#byId.delete(id);
   }
 }

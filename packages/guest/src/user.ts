@@ -1,6 +1,9 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname, resolve } from "node:path";
+import type { LiveRequest } from "@paddock/tunnel";
+import { inheritedFds } from "./pty.ts";
+import type { Wiring } from "./wiring.ts";
 
 const home = "/home/agent";
 
@@ -12,6 +15,8 @@ const defaults = {
   LANG: "C.UTF-8",
   PATH: `${home}/.local/bin:${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin`,
   NPM_CONFIG_PREFIX: `${home}/.local`,
+  // The system's packages are read-only, so pip falls back to the home, which Debian's would otherwise refuse.
+  PIP_BREAK_SYSTEM_PACKAGES: "1",
 };
 
 /** Starts processes as `agent`, with the workspace's variables, which are kept in memory only. */
@@ -32,15 +37,18 @@ export class User {
    * The variables travel under neutral names, and `env` renames them once it is the user. So one such as
    * LD_PRELOAD cannot act on the way in, no shell touches the values, and none is in an argument list.
    */
-  spawn(command: string[], cwd: string | undefined, stdio: StdioOptions): ChildProcess {
-    const variables = [...this.#variables];
+  spawn(request: Pick<LiveRequest, "command" | "cwd"> & Partial<LiveRequest>, wiring: Wiring): ChildProcess {
+    const { command, cwd } = request;
+    const terminal: [string, string][] = wiring.isTerminal ? [["TERM", "xterm-256color"]] : [];
+    const variables = [...new Map([...this.#variables, ...terminal, ...(request.variables ?? [])])];
     const renames = variables.map(([name], index) => `${name}=\${V${index}}`).join(" ");
     // `env` would take a program with an equals sign in its name for a variable.
     const shield = command[0]?.includes("=") ? ["/usr/bin/nice", "-n0", "--"] : [];
     return this.#run(
       ["/usr/bin/env", "-i", "-C", resolve(home, cwd ?? "."), "-S", renames, ...shield, ...command],
       Object.fromEntries(variables.map(([, value], index) => [`V${index}`, value])),
-      stdio,
+      wiring.ends,
+      wiring.isTerminal,
     );
   }
 
@@ -56,9 +64,14 @@ export class User {
     await once(child, "exit", { signal: AbortSignal.timeout(waitMs) }).catch(() => {});
   }
 
-  #run(command: string[], env: Record<string, string>, stdio: StdioOptions): ChildProcess {
-    const [file = "", ...args] = [...this.#enter, ...command];
-    // In a session of its own, so that a signal to its process group does not reach the daemon.
-    return spawn(file, args, { env: { ...env, PATH: process.env.PATH }, stdio, detached: true });
+  #run(command: string[], env: Record<string, string>, stdio: StdioOptions, isTerminal = false): ChildProcess {
+    const closing = [...inheritedFds].map((fd) => `${fd}>&-`).join(" ");
+    const prelude = closing
+      ? ["/bin/bash", "-c", `${isTerminal ? "stty iutf8; " : ""}exec "$@" ${closing}`, "bash"]
+      : [];
+    // In a session of its own, so that a signal to its process group reaches neither the daemon nor the way in.
+    const session = ["setsid", ...(isTerminal ? ["--ctty"] : [])];
+    const [file = "", ...args] = [...prelude, ...this.#enter, ...session, ...command];
+    return spawn(file, args, { env: { ...env, PATH: process.env.PATH }, stdio });
   }
 }

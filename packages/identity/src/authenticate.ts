@@ -1,9 +1,19 @@
+import type { TokenId } from "@paddock/contract";
 import { type Db, now, type Row } from "@paddock/db";
 import { hashToken } from "@paddock/vault";
 import type { Actor } from "./authorize.ts";
 
 /** Reads the token's standing afresh on every call, so a revocation or a new role applies at once. */
-export async function findActor(system: Db, kind: Row<"tokens">["kind"], token: string): Promise<Actor | undefined> {
+export const findActor = (system: Db, kind: Row<"tokens">["kind"], token: string) =>
+  readActor(system, { "tokens.kind": kind, "tokens.hash": hashToken(token) });
+
+/** For what goes on after the request that showed the token. */
+export const findActorAgain = (system: Db, tokenId: TokenId) => readActor(system, { "tokens.id": tokenId });
+
+async function readActor(
+  system: Db,
+  match: { "tokens.kind": Row<"tokens">["kind"]; "tokens.hash": Buffer } | { "tokens.id": TokenId },
+): Promise<Actor | undefined> {
   const rows = await system
     .selectFrom("tokens")
     .innerJoin("users", "users.id", "tokens.userId")
@@ -21,8 +31,7 @@ export async function findActor(system: Db, kind: Row<"tokens">["kind"], token: 
       "users.isOperator",
     ])
     .select(["memberships.orgId", "memberships.role"])
-    .where("tokens.hash", "=", hashToken(token))
-    .where("tokens.kind", "=", kind)
+    .where((eb) => eb.and(match))
     .where("tokens.revokedAt", "is", null)
     .where((eb) => eb("tokens.expiresAt", "is", null).or("tokens.expiresAt", ">", now))
     .execute();

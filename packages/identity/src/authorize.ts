@@ -33,6 +33,7 @@ const requirements = {
   "workspace.use": { role: "admin", own: "member" },
   "billing.read": { role: "viewer" },
   "billing.manage": { role: "admin" },
+  "templates.manage": { role: "admin" },
   "secrets.manage": { role: "admin" },
   "webhooks.manage": { role: "admin" },
   "installation.manage": "operator",
@@ -58,4 +59,13 @@ export function authorize(actor: Actor, action: Action, resource?: Resource): vo
   if (role && isAtLeast(role, least)) return;
   const owner = requirement.own && least !== requirement.own ? `, or to be the ${resource?.kind}'s owner` : "";
   throw new PaddockError("forbidden", `This needs the role ${least} or higher${owner}; yours is ${role}.`);
+}
+
+export function may(actor: Actor, action: Action, resource?: Resource): boolean {
+  try {
+    authorize(actor, action, resource);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -10,6 +10,7 @@ import {
   type Token,
 } from "@paddock/contract";
 import { now, readPage, type Tx } from "@paddock/db";
+import { announce } from "@paddock/events";
 import { hashToken, makeToken } from "@paddock/vault";
 import { isAtLeast } from "./authorize.ts";
 import type { Caller } from "./caller.ts";
@@ -66,6 +67,7 @@ export function tokenOperations(caller: Caller) {
         if (!token) throw notFound("token");
         requireRank(orgId, token.role);
         await tx.updateTable("tokens").set({ revokedAt: now }).where("id", "=", token.id).execute();
+        await announce(tx, "access", token.memberId);
         await caller.audit(tx, orgId, "token.revoke", token.id);
       }),
   };

@@ -36,13 +36,13 @@ type BudgetRow = Awaited<ReturnType<ReturnType<typeof budgets>["executeTakeFirst
 const toBudget = ({ id, name, period, hard, thresholds, workspaceId, memberId, ...row }: BudgetRow): Budget => ({
   id,
   name,
-  limit: formatCredits(row.amount),
+  limit: formatCredits(row.amount - row.baseline),
   period,
   hard,
   thresholds,
   workspaceId,
   memberId,
-  spent: formatCredits(row.spent ?? 0n),
+  spent: formatCredits(row.spent && row.spent > row.baseline ? row.spent - row.baseline : 0n),
   held: formatCredits(row.held ?? 0n),
   resetsAt: row.resetsAt?.toISOString() ?? null,
 });
@@ -137,7 +137,7 @@ export function budgetOperations(caller: Caller) {
     change: (id: string, change: BudgetChange) =>
       withBudget(id, "billing.manage", async (tx, budget) => {
         const { name = budget.name, hard = budget.hard, thresholds = budget.thresholds, limit } = change;
-        const amount = limit === undefined ? budget.amount : parseCredits(limit);
+        const amount = limit === undefined ? budget.amount : budget.baseline + parseCredits(limit);
         await tx
           .updateTable("budgets")
           .set({ name, hard, amount, thresholds: inOrder(thresholds) })

@@ -10,5 +10,6 @@ export * from "./estimate.ts";
 export * from "./grants.ts";
 export * from "./holds.ts";
 export * from "./machine-time.ts";
+export * from "./session-spending.ts";
 export * from "./usage.ts";
 export * from "./verify.ts";

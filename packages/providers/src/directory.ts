@@ -25,7 +25,10 @@ export interface Offer {
 }
 
 /** How well a provider's list fits a model: the operator's own price, the catalogue's, then the fullest pattern. */
-function offerIn(prices: PriceList, model: string): { terms: Terms; rank: number; isFallback: boolean } | undefined {
+export function offerIn(
+  prices: PriceList,
+  model: string,
+): { terms: Terms; rank: number; isFallback: boolean } | undefined {
   const own = prices.models.find(({ id }) => id === model);
   if (own) return { terms: own, rank: 1001, isFallback: false };
   const listed = prices.catalogue?.models.find(({ pattern }) => new RegExp(pattern, "i").test(model));

@@ -6,5 +6,6 @@ export * from "./directory.ts";
 export { fromRates, usd } from "./dollars.ts";
 export * from "./operations.ts";
 export * from "./pricing.ts";
+export * from "./shelf.ts";
 export { adoptProvider, hasProviders, refreshCatalogues } from "./store.ts";
 export * from "./stored-responses.ts";

@@ -112,6 +112,214 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/orgs/{orgId}/agents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the agents, and whether each could run now
+         * @description For any member of the organization.
+         */
+        get: operations["listAgents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List sessions, newest first
+         * @description For any member of the organization.
+         */
+        get: operations["listSessions"];
+        put?: never;
+        /**
+         * Run a shell, a command or an agent, in a workspace that is running or starting
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        post: operations["createSession"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions/{sessionId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a session
+         * @description For any member of the organization.
+         */
+        get: operations["getSession"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions/{sessionId}/kill": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask a session to end, and kill it if it does not
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        post: operations["killSession"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions/{sessionId}/transcript": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the end of a session's output, without secret values
+         * @description For any member of the organization.
+         */
+        get: operations["getTranscript"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get what has changed since a session began, by default the latest
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        get: operations["getDiff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/streams": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a command whose input and output the caller then streams, with a ticket
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        post: operations["createStream"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/tickets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get a ticket for a WebSocket. Those who may not use the workspace can only watch its sessions
+         * @description For any member of the organization.
+         */
+        post: operations["createTicket"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/templates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List templates, with the names of their variables
+         * @description For any member of the organization.
+         */
+        get: operations["listTemplates"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/templates/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Create a template, or replace its settings
+         * @description For the role admin or higher.
+         */
+        put: operations["setTemplate"];
+        post?: never;
+        /**
+         * Delete a template. Workspaces made from it are not affected
+         * @description For the role admin or higher.
+         */
+        delete: operations["deleteTemplate"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{workspaceId}/env": {
         parameters: {
             query?: never;
@@ -1101,6 +1309,8 @@ export interface components {
             egress: components["schemas"]["Egress"];
             /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
             maxCreditsPerRequest: string | null;
+            /** @description It is stopped when it has not been used for this long. Null means never. */
+            idleTimeoutMs: number | null;
             /** @description Cloned into the home at the first start. */
             repo: {
                 url: string;
@@ -1117,6 +1327,11 @@ export interface components {
             setup: components["schemas"]["SetupStep"][];
             /** Format: date-time */
             createdAt: string;
+            /**
+             * Format: date-time
+             * @description Its last known use.
+             */
+            usedAt: string;
         };
         Egress: {
             /** @enum {string} */
@@ -1148,6 +1363,91 @@ export interface components {
             stderr: string;
             timedOut: boolean;
             truncated: boolean;
+        };
+        Agent: {
+            /** @enum {string} */
+            name: "claude" | "codex" | "opencode";
+            title: string;
+            version: string;
+            model: string | null;
+            /** @description Why it could not run now: no provider, or no credit. */
+            obstacle: string | null;
+        };
+        Session: {
+            id: string;
+            workspaceId: string;
+            memberId: string;
+            /** @enum {string|null} */
+            agent: "claude" | "codex" | "opencode" | null;
+            /** @description The start of its task or command, without secret values. */
+            title: string;
+            terminal: boolean;
+            /** @enum {string} */
+            status: "pending" | "running" | "finishing" | "ended";
+            /** @enum {string|null} */
+            endReason: "exited" | "killed" | "timeout" | "budget" | "setup_failed" | "stopped" | "lost" | null;
+            exitCode: number | null;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            budget: string | null;
+            /** @description What the workspace has spent while the session lasted. */
+            credits: string;
+            push: {
+                /** @enum {string} */
+                status: "pending" | "pushed" | "nothing" | "failed";
+                branch: string;
+                compareUrl: string | null;
+            } | null;
+            keepsDiff: boolean;
+            stopWhenDone: boolean;
+            /** Format: date-time */
+            createdAt: string;
+            /** Format: date-time */
+            endedAt: string | null;
+        };
+        Excerpt: {
+            text: string;
+            truncated: boolean;
+        };
+        Ticket: {
+            /** @description Open a WebSocket here, once. */
+            path: string;
+            /** Format: date-time */
+            expiresAt: string;
+        };
+        Template: {
+            name: string;
+            /**
+             * @description `small` if absent.
+             * @enum {string}
+             */
+            size?: "small" | "medium" | "large";
+            /** @description `open` if absent. */
+            egress?: {
+                /** @enum {string} */
+                mode: "open" | "allowlist" | "ask" | "none";
+                /** @description Hosts, `*.` wildcards and presets such as `@npm`. */
+                allow?: string[];
+                /** @description The same. It wins over `allow`, in every mode. */
+                deny?: string[];
+            };
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            maxCreditsPerRequest?: string;
+            /** @description It is stopped when it has not been used for this long. Null means never. */
+            idleTimeoutMs?: number | null;
+            /** @description Cloned into the home at the first start. */
+            repo?: {
+                url: string;
+                ref?: string;
+            } | null;
+            /** @description A bash script, run once after the clone. */
+            setupCommand?: string | null;
+            /** @description A bash script, run at every start after those. */
+            startCommand?: string | null;
+            /** @description For each of the three. */
+            setupTimeoutMs?: number;
+            variables: string[];
+            /** Format: date-time */
+            updatedAt: string;
         };
         Variable: {
             name: string;
@@ -1632,6 +1932,8 @@ export interface operations {
             content: {
                 "application/json": {
                     name: string;
+                    /** @description Gives the settings and variables that are not given here. */
+                    template?: string;
                     env?: {
                         [key: string]: string;
                     };
@@ -1651,6 +1953,8 @@ export interface operations {
                     };
                     /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
                     maxCreditsPerRequest?: string;
+                    /** @description It is stopped when it has not been used for this long. Null means never. */
+                    idleTimeoutMs?: number | null;
                     /** @description Cloned into the home at the first start. */
                     repo?: {
                         url: string;
@@ -1764,6 +2068,8 @@ export interface operations {
                 "application/json": {
                     /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
                     maxCreditsPerRequest?: string | null;
+                    /** @description It is stopped when it has not been used for this long. Null means never. */
+                    idleTimeoutMs?: number | null;
                     /** @description Cloned into the home at the first start. */
                     repo?: {
                         url: string;
@@ -1903,6 +2209,504 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["ExecResult"];
                 };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listAgents: {
+        parameters: {
+            query?: {
+                model?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Agent"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listSessions: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+                open?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Session"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createSession: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description With neither this nor `agent`, a shell. */
+                    command?: string[];
+                    /** @enum {string} */
+                    agent?: "claude" | "codex" | "opencode";
+                    task?: string;
+                    model?: string;
+                    /**
+                     * @description `full` if absent.
+                     * @enum {string}
+                     */
+                    permissions?: "ask" | "read-only" | "full";
+                    /** @description Goes on with the agent's latest conversation. */
+                    continue?: boolean;
+                    /** @description Headless if absent. */
+                    terminal?: {
+                        cols: number;
+                        rows: number;
+                    };
+                    cwd?: string;
+                    /** @description Waits for the clone and the setup, starts in the clone, and keeps a diff. True for an agent. */
+                    afterSetup?: boolean;
+                    /** @description If absent, four hours, or none for a terminal. */
+                    timeoutMs?: number;
+                    /** @description A hard limit on what the workspace spends while the session lasts. */
+                    budget?: string;
+                    /** @description At the end, commits the work and pushes it to a new branch. */
+                    push?: boolean;
+                    stopWhenDone?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sessionId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    killSession: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                sessionId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getTranscript: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sessionId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Excerpt"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getDiff: {
+        parameters: {
+            query?: {
+                sessionId?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Excerpt"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createStream: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    command: string[];
+                    cwd?: string;
+                    timeoutMs?: number;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        sessionId: string;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createTicket: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    sessionId?: string;
+                    /** @description On the workspace's loopback. */
+                    port?: number;
+                    readOnly?: boolean;
+                    /** @description The first byte wanted. If absent, a terminal's screen. */
+                    from?: number;
+                    /** @description The viewer's size. */
+                    terminal?: {
+                        cols: number;
+                        rows: number;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ticket"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listTemplates: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Template"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setTemplate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /**
+                     * @description `small` if absent.
+                     * @enum {string}
+                     */
+                    size?: "small" | "medium" | "large";
+                    /** @description `open` if absent. */
+                    egress?: {
+                        /** @enum {string} */
+                        mode: "open" | "allowlist" | "ask" | "none";
+                        /** @description Hosts, `*.` wildcards and presets such as `@npm`. */
+                        allow?: string[];
+                        /** @description The same. It wins over `allow`, in every mode. */
+                        deny?: string[];
+                    };
+                    /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+                    maxCreditsPerRequest?: string;
+                    /** @description It is stopped when it has not been used for this long. Null means never. */
+                    idleTimeoutMs?: number | null;
+                    /** @description Cloned into the home at the first start. */
+                    repo?: {
+                        url: string;
+                        ref?: string;
+                    } | null;
+                    /** @description A bash script, run once after the clone. */
+                    setupCommand?: string | null;
+                    /** @description A bash script, run at every start after those. */
+                    startCommand?: string | null;
+                    /** @description For each of the three. */
+                    setupTimeoutMs?: number;
+                    /** @description Null removes a variable. Those that are not named are kept. */
+                    env?: {
+                        [key: string]: string | null;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Template"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteTemplate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error */
             default: {

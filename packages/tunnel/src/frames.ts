@@ -1,5 +1,5 @@
-// A frame of session output is one byte for its kind, four for its length, then its data.
-const kinds = ["stdout", "stderr", "end"] as const;
+// A frame is one byte for its kind, four for its length, then its data.
+const kinds = ["stdout", "stderr", "end", "screen", "json", "input"] as const;
 const headerBytes = 5;
 
 export const maxFrameBytes = 1 << 20;
@@ -14,6 +14,8 @@ export function encodeFrame({ kind, data }: Frame): Buffer {
   header.writeUInt32BE(data.length, 1);
   return Buffer.concat([header, data]);
 }
+
+export const jsonFrame = (value: object) => encodeFrame({ kind: "json", data: Buffer.from(JSON.stringify(value)) });
 
 export class FrameError extends Error {}
 

@@ -1,9 +1,18 @@
+import type { TerminalSize } from "@paddock/contract/attach";
+
 export const protocolVersion = 1;
 
 /** The name under which a guest reaches the model router, on port 80. */
 export const routerHost = "router.paddock.internal";
 
+/** The same for the agents' packages, at /{agent}/{version}/{x64 or arm64}. */
+export const agentsHost = "agents.paddock.internal";
+
 export const guestLimits = {
+  resumableBytes: 4 << 20,
+  scrollbackLines: 2000,
+  streamAbandonedMs: 60_000,
+  endedSessionKeptMs: 600_000,
   sessionsAtOnce: 64,
   connectionsAtOnce: 256,
 };
@@ -80,6 +89,28 @@ export interface SessionEnd {
   exitCode: number;
   timedOut: boolean;
   truncated: boolean;
+}
+
+/** PUT /live/{id}: a session that can be attached to. Repeating it starts nothing new. */
+export interface LiveRequest {
+  command: string[];
+  cwd?: string | undefined;
+  variables: [name: string, value: string][];
+  terminal?: TerminalSize | undefined;
+  timeoutMs?: number | undefined;
+  /** It has one viewer, who sets its pace as the reader of a pipe would. It is killed if they stay away. */
+  paced?: boolean;
+}
+
+/** GET /live/{id} */
+export interface LiveState {
+  position: number;
+  end?: { exitCode: number; timedOut: boolean } | undefined;
+}
+
+/** GET /activity */
+export interface Activity {
+  idleMs: number;
 }
 
 /** POST /shutdown: asks the user's processes to end, and answers when they have or the time is up. */

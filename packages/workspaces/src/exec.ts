@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ExecRequest, type ExecResult, limits, newId, PaddockError } from "@paddock/contract";
+import { type ExecRequest, type ExecResult, limits, type NewStream, newId, PaddockError } from "@paddock/contract";
 import type { Caller } from "@paddock/identity";
-import { guestLimits, type SessionRequest } from "@paddock/tunnel";
+import { guestLimits, type LiveRequest, type SessionRequest } from "@paddock/tunnel";
 import { type GuestClient, locateTunnel, type TunnelAddress } from "./guest-client.ts";
-import { readWorkspace, statusOf, type WorkspaceRecord, withWorkspace, wrongState } from "./records.ts";
+import { noteUse } from "./idle.ts";
+import { notRunning, readWorkspace, statusOf, type WorkspaceRecord, withWorkspace, wrongState } from "./records.ts";
 import { SessionOutput } from "./session-output.ts";
 
 const retryMs = 100;
@@ -45,7 +46,48 @@ export function execOperations(caller: Caller, guests: GuestClient) {
       return locateTunnel(tx, runId);
     });
 
+  const admit = (id: string, sessionId: string) =>
+    withWorkspace(caller, id, "workspace.use", async (tx, workspace) => {
+      if (!workspace.runId || statusOf(workspace) !== "running") throw notRunning(workspace);
+      const tunnel = await locateTunnel(tx, workspace.runId);
+      await noteUse(tx, workspace);
+      await caller.audit(tx, workspace.orgId, "workspace.exec", workspace.id, { sessionId });
+      return { workspace, tunnel };
+    });
+
   return {
+    /** Starts a command for the caller to attach to. Nothing of it is stored. */
+    async stream(id: string, { command, cwd, timeoutMs = limits.sessionTimeoutMs }: NewStream) {
+      const sessionId = newId("ses");
+      const body: LiveRequest = {
+        command,
+        cwd,
+        timeoutMs,
+        variables: [["PADDOCK_SESSION_ID", sessionId]],
+        paced: true,
+      };
+      const { workspace, tunnel } = await admit(id, sessionId);
+      const request = {
+        method: "PUT",
+        path: `/live/${sessionId}`,
+        body,
+        signal: AbortSignal.timeout(limits.guestWaitMs),
+      } as const;
+      for (
+        let address = tunnel;
+        !request.signal.aborted;
+        address = await sleep(retryMs).then(() => relocate(workspace))
+      ) {
+        const status = address ? await guests.send(address, request).catch(() => 503) : 503;
+        if (status === 404)
+          throw new PaddockError("unsupported_feature", "Its machine is from before streaming. Stop and start it.");
+        if (status === 503 || status === 401) continue;
+        expectStatus(status, 204);
+        return { sessionId };
+      }
+      throw new PaddockError("workspace_unreachable", `The workspace ${workspace.name} does not answer.`);
+    },
+
     /**
      * Runs a command as a session and collects it. The session outlives the tunnel, so a lost connection is made
      * again and the output taken up at the byte where it stopped. If the caller hangs up, the command is killed.
@@ -54,20 +96,8 @@ export function execOperations(caller: Caller, guests: GuestClient) {
       const session = toSession(request);
       const sessionId = newId("ses");
       const path = `/sessions/${sessionId}`;
-      let address: TunnelAddress | undefined;
-      const workspace = await withWorkspace(caller, id, "workspace.use", async (tx, record) => {
-        if (!record.runId || statusOf(record) !== "running") {
-          throw wrongState(
-            record,
-            record.desired === "stopped"
-              ? `Start it first: agent cloud start ${record.name}`
-              : "Commands need it to be running.",
-          );
-        }
-        address = await locateTunnel(tx, record.runId);
-        await caller.audit(tx, record.orgId, "workspace.exec", record.id, { sessionId });
-        return record;
-      });
+      const { workspace, tunnel } = await admit(id, sessionId);
+      let address = tunnel;
 
       const signal = AbortSignal.any([hungUp, AbortSignal.timeout(session.timeoutMs + 2 * limits.guestWaitMs)]);
       const output = new SessionOutput();

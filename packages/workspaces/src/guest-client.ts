@@ -1,4 +1,6 @@
-import type { ReplicaId, RunId } from "@paddock/contract";
+import { request as send } from "node:http";
+import type { Socket } from "node:net";
+import { limits, type ReplicaId, type RunId } from "@paddock/contract";
 import { type Database, type Db, now } from "@paddock/db";
 import { signServiceCall } from "@paddock/replicas";
 import type { Vault } from "@paddock/vault";
@@ -47,14 +49,14 @@ export class GuestClient {
 
   /** The reply's body is the guest's word: read no more of it than is needed. */
   async request(
-    { runId, gatewayId, url }: TunnelAddress,
+    address: TunnelAddress,
     { method, path, body, signal }: GuestRequest,
   ): Promise<Dispatcher.ResponseData> {
     return this.#agent.request({
-      origin: url,
-      path: `/runs/${runId}${path}`,
+      origin: address.url,
+      path: `/runs/${address.runId}${path}`,
       method,
-      headers: { authorization: `Bearer ${await signServiceCall(this.#vault, `${gatewayId} ${runId}`)}` },
+      headers: await this.#credential(address),
       body: body ? JSON.stringify(body) : null,
       signal,
     });
@@ -67,7 +69,54 @@ export class GuestClient {
     return statusCode;
   }
 
+  /** Opens a stream in both directions, or gives the status with which that was refused. */
+  async open(address: TunnelAddress, path: string): Promise<Socket | number> {
+    const headers = { ...(await this.#credential(address)), connection: "upgrade", upgrade: "paddock-stream" };
+    const options = { method: "POST", headers, agent: false, timeout: limits.guestWaitMs };
+    return new Promise((resolve, reject) => {
+      const call = send(`${address.url}/runs/${address.runId}${path}`, options);
+      call.on("upgrade", (_, socket: Socket, rest) => {
+        socket.allowHalfOpen = true;
+        socket.unshift(rest);
+        resolve(
+          socket
+            .setTimeout(0)
+            .setNoDelay()
+            .on("error", () => {}),
+        );
+      });
+      call.on("response", (reply) => resolve(reply.resume().statusCode ?? 502));
+      call.on("timeout", () => call.destroy(new Error("The guest did not answer"))).on("error", reject);
+      call.end();
+    });
+  }
+
   close(): Promise<void> {
     return this.#agent.destroy();
   }
+
+  async #credential({ gatewayId, runId }: TunnelAddress) {
+    return { authorization: `Bearer ${await signServiceCall(this.#vault, `${gatewayId} ${runId}`)}` };
+  }
+}
+
+/** The body of a GET, or nothing for a 404. */
+export async function readAnswer(
+  guests: GuestDependencies["guests"],
+  tunnel: TunnelAddress,
+  path: string,
+  mostBytes: number,
+): Promise<Buffer | undefined> {
+  const signal = AbortSignal.timeout(limits.stopGraceMs);
+  const { statusCode, body } = await guests.request(tunnel, { method: "GET", path, signal });
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > mostBytes) throw new Error("The guest sent more than was asked for");
+    chunks.push(chunk);
+  }
+  if (statusCode === 200) return Buffer.concat(chunks);
+  if (statusCode === 404) return undefined;
+  throw new Error(`The guest answered ${statusCode}`);
 }

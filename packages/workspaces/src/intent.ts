@@ -1,5 +1,7 @@
+import { recordAudit } from "@paddock/audit";
 import type { Row, Tx } from "@paddock/db";
 import { revokeModelKeys } from "./model-keys.ts";
+import { tell, type WorkspaceRecord } from "./records.ts";
 
 interface Intent {
   desired: Row<"workspaces">["desired"];
@@ -22,4 +24,22 @@ export async function changeIntent(
     .where("id", "=", workspace.id)
     .execute();
   await revokeModelKeys(tx, workspace);
+}
+
+/** Stops a workspace that nobody asked to stop, and says why. */
+export async function halt(
+  tx: Tx,
+  workspace: WorkspaceRecord,
+  cause: "failed" | "out_of_credit" | "idle" | "done",
+  reason: string,
+): Promise<void> {
+  await changeIntent(tx, workspace, { desired: "stopped", reason, failed: cause === "failed" });
+  await tell(tx, workspace, `workspace.${cause}`, { reason });
+  await recordAudit(tx, {
+    orgId: workspace.orgId,
+    actor: "system",
+    action: "workspace.stop",
+    target: workspace.id,
+    details: { reason },
+  });
 }

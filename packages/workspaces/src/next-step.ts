@@ -10,6 +10,8 @@ export interface Intent {
 
 export interface Observation {
   hasDisk: boolean;
+  /** Some were asked of a run that has ended, or never began. */
+  hasStaleSessions?: boolean;
   /** The unfinished run, if there is one. */
   run?: {
     generation: number;
@@ -24,12 +26,14 @@ export interface Observation {
     startTimeoutMs: number;
     msLeft: number;
     owesMachineTime: boolean;
+    hasDueSessions: boolean;
+    seemsIdle: boolean;
   };
 }
 
 export type Step =
   | { kind: "beginRun" | "createDisk" | "startMachine" | "deliverEnvironment" | "markReady" }
-  | { kind: "meter" | "deliverFiles" | "advanceSetup" }
+  | { kind: "meter" | "deliverFiles" | "advanceSetup" | "tendSessions" | "endStaleSessions" | "checkIdle" }
   | { kind: "replaceRun" | "stopMachine" | "finishRun" | "deleteDisk" | "rest" }
   | { kind: "fail"; reason: string }
   | { kind: "wait"; ms: number };
@@ -39,8 +43,10 @@ const bootCheckMs = 250;
 const redialCheckMs = 1_000;
 
 /** Decides the one thing to do next for a workspace. */
-export function nextStep({ desired, generation, mayStart }: Intent, { hasDisk, run }: Observation): Step {
+export function nextStep({ desired, generation, mayStart }: Intent, observed: Observation): Step {
+  const { hasDisk, run } = observed;
   if (!run) {
+    if (observed.hasStaleSessions) return { kind: "endStaleSessions" };
     if (desired === "deleted") return { kind: "deleteDisk" };
     return { kind: desired === "running" && mayStart ? "beginRun" : "rest" };
   }
@@ -60,7 +66,9 @@ export function nextStep({ desired, generation, mayStart }: Intent, { hasDisk, r
     if (run.ready && run.owesMachineTime) return { kind: "meter" };
     if (!run.connected) return { kind: "wait", ms: redialCheckMs };
     if (run.hasStaleFiles) return { kind: "deliverFiles" };
-    return { kind: run.dueSetup ? "advanceSetup" : "rest" };
+    if (run.ready && run.hasDueSessions) return { kind: "tendSessions" };
+    if (run.dueSetup) return { kind: "advanceSetup" };
+    return { kind: run.seemsIdle ? "checkIdle" : "rest" };
   }
 
   if (run.owesMachineTime && !run.launched) {

@@ -28,6 +28,7 @@ import {
 } from "./records.ts";
 import { changePlan } from "./setup/operations.ts";
 import { stepsFor } from "./setup/steps.ts";
+import { applyTemplate } from "./templates.ts";
 import { checkVariables, storeVariables } from "./variables.ts";
 
 export interface WorkspaceDependencies {
@@ -63,12 +64,13 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
   }
 
   return {
-    async create(id: string, input: NewWorkspace): Promise<Workspace> {
-      const { name, env = {}, size = "small", egress = { mode: "open" }, start = true, maxCreditsPerRequest } = input;
-      const { repo = null, setupCommand = null, startCommand = null, setupTimeoutMs = limits.setupTimeoutMs } = input;
-      const plan = { repo, setupCommand, startCommand, setupTimeoutMs };
-      const variables = Object.entries(env);
+    async create(id: string, given: NewWorkspace): Promise<Workspace> {
       const record = await caller.inOrg(id, "workspace.create", async (tx, orgId) => {
+        const input = await applyTemplate(tx, vault, orgId, given);
+        const { name, env = {}, size = "small", egress = { mode: "open" }, start = true, maxCreditsPerRequest } = input;
+        const { repo = null, setupCommand = null, startCommand = null, setupTimeoutMs = limits.setupTimeoutMs } = input;
+        const plan = { repo, setupCommand, startCommand, setupTimeoutMs };
+        const variables = Object.entries(env);
         checkVariables(variables, []);
         await lockPolicy(tx, orgId);
         const workspace = await tx
@@ -83,6 +85,7 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
             setupPlan: jsonb(plan),
             setupSteps: jsonb(stepsFor(plan)),
             requestCap: maxCreditsPerRequest ? parseCredits(maxCreditsPerRequest) : null,
+            idleTimeoutMs: input.idleTimeoutMs === undefined ? limits.idleTimeoutMs : input.idleTimeoutMs,
             driver: driver.name,
             isolation: driver.isolation,
             desired: start ? "running" : "stopped",
@@ -101,13 +104,14 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
           name,
           size,
           start,
+          template: input.template,
           egress,
           repo,
           variables: Object.keys(env),
         });
         return { ...workspace, runId: null, runGeneration: null, readyAt: null };
       });
-      if (start) wakeups.wake(record.id);
+      if (record.desired === "running") wakeups.wake(record.id);
       return toWorkspace(record);
     },
 
@@ -123,7 +127,9 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
 
     change: (id: string, change: WorkspaceChange) =>
       update(id, async (tx, record) => {
-        const { maxCreditsPerRequest, ...plan } = change;
+        const { maxCreditsPerRequest, idleTimeoutMs, ...plan } = change;
+        if (idleTimeoutMs !== undefined)
+          await tx.updateTable("workspaces").set({ idleTimeoutMs }).where("id", "=", record.id).execute();
         await changePlan(tx, record, plan);
         if (maxCreditsPerRequest !== undefined) {
           const requestCap = maxCreditsPerRequest === null ? null : parseCredits(maxCreditsPerRequest);

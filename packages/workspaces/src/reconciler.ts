@@ -5,13 +5,16 @@ import type { ShutdownRequest } from "@paddock/tunnel";
 import type { Logger } from "pino";
 import { deliverEnvironment, deliverFiles } from "./delivery.ts";
 import { type GuestDependencies, locateTunnel, type TunnelAddress } from "./guest-client.ts";
+import { checkIdle, seemsIdle } from "./idle.ts";
 import { openAuthority } from "./keys.ts";
 import { nextStep, type Observation, type Step } from "./next-step.ts";
-import { type WorkspaceRecord, workspaceRecords } from "./records.ts";
+import { statusOf, type WorkspaceRecord, workspaceRecords } from "./records.ts";
 import * as runs from "./runs.ts";
+import { endStaleSessions } from "./sessions/ending.ts";
+import { Steward } from "./sessions/steward.ts";
 import { advanceSetup } from "./setup/runner.ts";
 import { dueStep } from "./setup/steps.ts";
-import { owesMachineTime } from "./sweep.ts";
+import { hasDueSessions, hasStaleSessions, owesMachineTime } from "./sweep.ts";
 
 export interface ReconcilerDependencies extends GuestDependencies {
   driver: Driver;
@@ -24,12 +27,15 @@ interface Look {
   observed: Observation;
   run?: runs.Run;
   tunnel?: TunnelAddress | undefined;
+  /** How soon a session is next due. */
+  sessionMs: number | null;
 }
 
 const lockedRetryMs = 100;
 const failedRetryMs = 1_000;
 const setupCheckMs = { least: 50, most: 1_000 };
 const creditCheckMs = 1_000;
+const soonMs = 5_000;
 const stepsAtOnce = 16;
 
 /** Performs what `nextStep` decides. */
@@ -57,7 +63,9 @@ export class Reconciler {
       const look = await this.#look(id);
       if (!look) return undefined;
       const step = nextStep({ ...look.workspace, mayStart }, look.observed);
-      if (step.kind === "rest") return undefined;
+      // The sweep finds whatever is due later.
+      if (step.kind === "rest")
+        return look.sessionMs !== null && look.sessionMs < soonMs ? Math.max(0, look.sessionMs) : undefined;
       if (step.kind === "wait") return step.ms;
       // Others hold the credit, so the minute is still owed.
       if (step.kind === "meter" && hasMetered) return creditCheckMs;
@@ -73,11 +81,18 @@ export class Reconciler {
 
   async #look(id: WorkspaceId): Promise<Look | undefined> {
     const { database, driver } = this.#deps;
-    const workspace = await workspaceRecords(database.system).where("workspaces.id", "=", id).executeTakeFirst();
+    const workspace = await workspaceRecords(database.system)
+      .select([hasStaleSessions.as("hasStaleSessions"), hasDueSessions.as("hasDueSessions"), seemsIdle.as("seemsIdle")])
+      .select(
+        sql<number | null>`(select extract(epoch from min(due_at) - now())::float8 * 1000 from sessions
+          where workspace_id = workspaces.id and ended_at is null and due_at > now())`.as("sessionMs"),
+      )
+      .where("workspaces.id", "=", id)
+      .executeTakeFirst();
     // A workspace stays with the driver that it was made for, and so with that driver's workers.
     if (workspace?.driver !== driver.name) return undefined;
-    const { hasDisk, runId } = workspace;
-    if (!runId) return { workspace, observed: { hasDisk } };
+    const { hasDisk, runId, sessionMs } = workspace;
+    if (!runId) return { workspace, sessionMs, observed: { hasDisk, hasStaleSessions: workspace.hasStaleSessions } };
 
     const [run, tunnel, machine] = await Promise.all([
       database.system
@@ -105,13 +120,16 @@ export class Reconciler {
       startTimeoutMs: Number(run.deadlineAt) - Number(run.createdAt),
       msLeft: run.msLeft,
       owesMachineTime: run.owes,
+      hasDueSessions: workspace.hasDueSessions,
+      seemsIdle: workspace.seemsIdle,
     };
-    return { workspace, run, tunnel, observed: { hasDisk, run: observed } };
+    return { workspace, run, tunnel, sessionMs, observed: { hasDisk, run: observed } };
   }
 
   async #perform(step: Step, { workspace, run, tunnel, observed }: Look): Promise<void> {
     const { database, vault, driver, log, startTimeoutMs } = this.#deps;
     if (step.kind === "beginRun") return database.asSystem((tx) => runs.beginRun(tx, vault, workspace, startTimeoutMs));
+    if (step.kind === "endStaleSessions") return database.asSystem((tx) => endStaleSessions(tx, workspace));
     if (step.kind === "deleteDisk") {
       await driver.deleteDisk(workspace.id);
       return database.asSystem((tx) => runs.purgeWorkspace(tx, workspace));
@@ -138,6 +156,10 @@ export class Reconciler {
         return tunnel && deliverEnvironment(this.#deps, workspace, run, tunnel);
       case "deliverFiles":
         return tunnel && deliverFiles(this.#deps, workspace, run, tunnel);
+      case "tendSessions":
+        return tunnel && new Steward(this.#deps, workspace, tunnel).tend();
+      case "checkIdle":
+        return tunnel && checkIdle(this.#deps, workspace, tunnel);
       case "markReady":
         return database.asSystem((tx) => runs.markReady(tx, workspace, run));
       case "meter":
@@ -148,7 +170,10 @@ export class Reconciler {
       case "replaceRun":
         return database.asSystem((tx) => runs.replaceRun(tx, workspace, "The host restarted."));
       case "stopMachine":
-        if (tunnel && run.deliveredAt) await this.#askToShutDown(tunnel);
+        if (tunnel && run.deliveredAt) {
+          await this.#askToShutDown(tunnel);
+          await new Steward(this.#deps, workspace, tunnel).collect();
+        }
         return driver.destroyMachine(run.id);
       case "finishRun":
         // A launch that was cut short may have left files but no machine.
@@ -163,6 +188,8 @@ export class Reconciler {
     if (error instanceof DriverError && workspace.desired === "running") {
       return database.asSystem((tx) => runs.failRun(tx, workspace, `The machine cannot be started. ${error.message}`));
     }
+    // One that is running is of use all the same, and nothing would take the reason back.
+    if (statusOf(workspace) === "running") throw error;
     await database.system
       .updateTable("workspaces")
       .set({ reason: runs.retryReason })

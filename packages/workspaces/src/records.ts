@@ -9,7 +9,7 @@ import {
 } from "@paddock/contract";
 import type { Db, Row, Tx } from "@paddock/db";
 import { emitEvent } from "@paddock/events";
-import { type Action, authorize, type Caller } from "@paddock/identity";
+import { type Action, authorize, type Caller, type Resource } from "@paddock/identity";
 
 export type Owner = Pick<Row<"workspaces">, "id" | "orgId">;
 
@@ -52,17 +52,29 @@ export const toWorkspace = (record: WorkspaceRecord): Workspace => ({
   size: record.size,
   egress: record.egress,
   maxCreditsPerRequest: record.requestCap === null ? null : formatCredits(record.requestCap),
+  idleTimeoutMs: record.idleTimeoutMs === null ? null : Number(record.idleTimeoutMs),
   ...record.setupPlan,
   repoPath: record.setupPlan.repo && cloneFolderOf(record.setupPlan.repo.url),
   setup: record.setupSteps.map(({ name, status, reason }) => ({ name, status, reason })),
   createdAt: record.createdAt.toISOString(),
+  usedAt: record.usedAt.toISOString(),
 });
 
-export const tell = (tx: Tx, { orgId, id, name }: WorkspaceRecord, type: string, data: object = {}) =>
-  emitEvent(tx, orgId, type, { orgId, workspaceId: id, name, ...data });
+export const tell = (tx: Tx, { orgId, id, name }: WorkspaceRecord, type: string, data: object = {}, onceKey?: string) =>
+  emitEvent(tx, orgId, type, { orgId, workspaceId: id, name, ...data }, onceKey);
 
 export const wrongState = (record: WorkspaceRecord, remedy: string) =>
   new PaddockError("wrong_state", `The workspace ${record.name} is ${statusOf(record)}. ${remedy}`);
+
+export const notRunning = (record: WorkspaceRecord) =>
+  wrongState(
+    record,
+    record.desired === "stopped"
+      ? `Start it first: agent cloud start ${record.name}`
+      : "Commands need it to be running.",
+  );
+
+export const resourceOf = ({ orgId, ownerId }: WorkspaceRecord): Resource => ({ orgId, ownerId, kind: "workspace" });
 
 export async function readWorkspace(db: Db, id: string): Promise<WorkspaceRecord> {
   const record = isId("ws", id) && (await workspaceRecords(db).where("workspaces.id", "=", id).executeTakeFirst());
@@ -79,7 +91,7 @@ export function withWorkspace<T>(
 ): Promise<T> {
   return caller.inOwnOrgs(async (tx) => {
     const record = await readWorkspace(tx, id);
-    authorize(caller.actor, action, { orgId: record.orgId, ownerId: record.ownerId, kind: "workspace" });
+    authorize(caller.actor, action, resourceOf(record));
     return work(tx, record);
   });
 }

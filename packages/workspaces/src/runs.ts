@@ -1,15 +1,15 @@
 // The reconciler's writes. Each one that depends on the intent checks, under the workspace's lock, that the
 // generation is still the one that the reconciler saw; if not, it does nothing, and the next look decides again.
 import { randomBytes } from "node:crypto";
-import { recordAudit } from "@paddock/audit";
 import { newId, type RunId } from "@paddock/contract";
 import { type Database, fromNow, now, type Row, type Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
 import { closeMachineTime, type MeteredRun, meterMachine, minutePriceOf, type Payer } from "@paddock/ledger";
 import { hashToken, makeToken, type Place, type Vault } from "@paddock/vault";
 import { endRunApprovals } from "./egress/approvals.ts";
-import { changeIntent } from "./intent.ts";
+import { changeIntent, halt } from "./intent.ts";
 import { lockWorkspace, tell, type WorkspaceRecord, workspaceRecords } from "./records.ts";
+import { endStaleSessions } from "./sessions/ending.ts";
 import { storeSteps } from "./setup/runner.ts";
 import { dueStep, reset } from "./setup/steps.ts";
 
@@ -39,24 +39,6 @@ const metered = (workspace: WorkspaceRecord, run: Run): MeteredRun => ({
 
 export async function isUnchanged(tx: Tx, workspace: WorkspaceRecord): Promise<boolean> {
   return (await lockWorkspace(tx, workspace)).generation === workspace.generation;
-}
-
-/** Stops a workspace that nobody asked to stop, and says why. */
-async function halt(
-  tx: Tx,
-  workspace: WorkspaceRecord,
-  cause: "failed" | "out_of_credit",
-  reason: string,
-): Promise<void> {
-  await changeIntent(tx, workspace, { desired: "stopped", reason, failed: cause === "failed" });
-  await tell(tx, workspace, `workspace.${cause}`, { reason });
-  await recordAudit(tx, {
-    orgId: workspace.orgId,
-    actor: "system",
-    action: "workspace.stop",
-    target: workspace.id,
-    details: { reason },
-  });
 }
 
 export async function failRun(tx: Tx, workspace: WorkspaceRecord, reason: string): Promise<void> {
@@ -132,7 +114,7 @@ export async function markDelivered(tx: Tx, workspace: WorkspaceRecord, run: Run
 export async function markReady(tx: Tx, workspace: WorkspaceRecord, run: Run): Promise<void> {
   if (!(await isUnchanged(tx, workspace))) return;
   await tx.updateTable("runs").set({ readyAt: now }).where("id", "=", run.id).execute();
-  await tx.updateTable("workspaces").set({ reason: null }).where("id", "=", workspace.id).execute();
+  await tx.updateTable("workspaces").set({ reason: null, usedAt: now }).where("id", "=", workspace.id).execute();
   await tell(tx, workspace, "workspace.running", { runId: run.id });
 }
 
@@ -164,6 +146,7 @@ export async function finishRun(tx: Tx, workspace: WorkspaceRecord, run: Run): P
     .where("reason", "=", retryReason)
     .execute();
   if (run.minutePrice > 0n) await closeMachineTime(tx, metered(workspace, run), { billable: run.readyAt !== null });
+  await endStaleSessions(tx, workspace);
   await announce(tx, "run", run.id);
   await tell(tx, workspace, "workspace.stopped", { runId: run.id });
 }
@@ -183,6 +166,7 @@ export async function purgeWorkspace(tx: Tx, workspace: WorkspaceRecord): Promis
     "approvals",
     "connections",
     "secretUses",
+    "sessions",
   ] as const) {
     await tx.deleteFrom(table).where("workspaceId", "=", workspace.id).execute();
   }

@@ -3,6 +3,7 @@ import type { Db } from "@paddock/db";
 import { type Echo, echoesOf, hideEchoes } from "@paddock/egress";
 import type { Vault } from "@paddock/vault";
 import { openDeployKey } from "./keys.ts";
+import { Masker } from "./masking.ts";
 import type { Owner } from "./records.ts";
 import { openSecrets } from "./secrets/store.ts";
 import { openVariables, type Variables } from "./variables.ts";
@@ -34,6 +35,11 @@ export class Scrubber {
 
   text(text: string): string {
     return hideEchoes(text, this.#inText).replace(/pdk_model_[0-9a-f]+/g, "[PADDOCK_MODEL_KEY]");
+  }
+
+  /** For output that is passed on as it comes. */
+  masker(): Masker {
+    return new Masker(this.#inText.map(({ real }) => real));
   }
 
   /** For a normalized host, or a sentence about one. */

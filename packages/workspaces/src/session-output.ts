@@ -22,6 +22,7 @@ export class SessionOutput {
     try {
       for await (const { kind, data } of decodeFrames(body)) {
         if (kind === "end") return End.parse(JSON.parse(data.toString()));
+        if (kind !== "stdout" && kind !== "stderr") throw new FrameError("A frame that is not output");
         this.#bytes[kind] += data.length;
         if (this.#bytes[kind] > limits.execOutputBytes) throw new FrameError("More output than was asked for");
         this.#chunks[kind].push(data);

@@ -2,6 +2,7 @@ import type { Driver } from "@paddock/compute";
 import type { RunId, WorkspaceId } from "@paddock/contract";
 import { type Db, sql } from "@paddock/db";
 import type { Logger } from "pino";
+import { seemsIdle } from "./idle.ts";
 import type { Wakeups } from "./queue.ts";
 import { withRuns } from "./records.ts";
 
@@ -13,10 +14,21 @@ export const owesMachineTime = sql<boolean>`
 const hasDueSetup = sql<boolean>`
   coalesce(jsonb_path_query_first(setup_steps, '$[*] ? (@.status != "succeeded").status') <> '"failed"', false)`;
 
+/** Joins a session to its workspace. One that waits for the setup is not due while a step is still to be run. */
+export const isSessionDue = sql<boolean>`sessions.workspace_id = workspaces.id and sessions.ended_at is null
+  and sessions.generation = workspaces.generation and sessions.due_at <= now()
+  and (sessions.status <> 'pending' or sessions.base_id is null or sessions.killed_at is not null or not (${hasDueSetup}))`;
+
+export const hasDueSessions = sql<boolean>`exists (select from sessions where ${isSessionDue})`;
+
+export const hasStaleSessions = sql<boolean>`exists (select from sessions
+  where workspace_id = workspaces.id and ended_at is null and sessions.generation <> workspaces.generation)`;
+
 const isAtRest = sql<boolean>`case desired
-  when 'stopped' then runs.id is null
+  when 'stopped' then runs.id is null and not ${hasStaleSessions}
   when 'running' then coalesce(runs.generation = workspaces.generation and runs.ready_at is not null and not (${owesMachineTime})
     and runs.files_version = workspaces.files_version and not (${hasDueSetup})
+    and not ${hasDueSessions} and not ${seemsIdle}
     and runs.gateway_id in (select id from replicas where expires_at > now()), false)
   else false end`;
 

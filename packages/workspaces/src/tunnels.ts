@@ -48,6 +48,7 @@ export async function releaseTunnel(db: Db, { runId, epoch }: TunnelLease): Prom
 
 /** All that a gateway decides a guest's connections by. */
 export interface TunnelTerms {
+  runId: RunId;
   epoch: number;
   workspace: Owner & { name: string };
   egress: Rule<Egress>[];
@@ -86,6 +87,7 @@ export async function readTunnelTerms(db: Db, vault: Vault, runIds: RunId[]): Pr
     rows.map(({ runId, tunnelEpoch: epoch, id, orgId, name, approvals, ...rules }) => [
       runId,
       {
+        runId,
         epoch,
         workspace: { id, orgId, name },
         egress: policyOf(rules, rules.policy).egress,

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { drain, type ListeningService, listen } from "@paddock/replicas";
 import { createApp } from "./app.ts";
+import { serveAttachments } from "./attach/server.ts";
 import type { ApiDependencies } from "./operations.ts";
 
 export { createApp } from "./app.ts";
@@ -10,5 +11,7 @@ export { openApiDocument } from "./document.ts";
 
 export async function startApi(deps: ApiDependencies, port: number): Promise<ListeningService> {
   const server = createServer(getRequestListener(createApp(deps).fetch, { overrideGlobalObjects: false }));
-  return { url: await listen(server, port), stop: () => drain(server, 2_000) };
+  const url = await listen(server, port);
+  const attachments = serveAttachments(server, deps);
+  return { url, stop: () => Promise.all([drain(server, 2_000), attachments.stop()]).then(() => {}) };
 }

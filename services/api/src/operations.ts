@@ -1,6 +1,7 @@
 import { type AlertSettings, webhookOperations } from "@paddock/alerts";
-import type { ProfileChange } from "@paddock/contract";
+import type { ProfileChange, TicketRequest } from "@paddock/contract";
 import type { Database } from "@paddock/db";
+import type { Feed } from "@paddock/events";
 import { type Actor, Caller, orgOperations, tokenOperations } from "@paddock/identity";
 import { billingOperations, budgetOperations, usageOperations } from "@paddock/ledger";
 import { providerOperations } from "@paddock/providers";
@@ -8,11 +9,14 @@ import {
   approvalOperations,
   egressOperations,
   execOperations,
-  type GuestClient,
+  issueTicket,
   logOperations,
   policyOperations,
+  type SessionDependencies,
   secretOperations,
+  sessionOperations,
   setupOperations,
+  templateOperations,
   variableOperations,
   type Wakeups,
   type WorkspaceDependencies,
@@ -20,10 +24,10 @@ import {
 } from "@paddock/workspaces";
 import type { Logger } from "pino";
 
-export interface ApiDependencies extends WorkspaceDependencies {
+export interface ApiDependencies extends WorkspaceDependencies, SessionDependencies {
+  feed: Feed;
   database: Database;
   wakeups: Pick<Wakeups, "wake" | "isConnected">;
-  guests: GuestClient;
   alerts: AlertSettings;
   publicUrl?: string | undefined;
   log: Logger;
@@ -45,6 +49,9 @@ export function operationsFor(actor: Actor, deps: ApiDependencies) {
     setup: setupOperations(caller, deps.vault, deps.wakeups),
     changeProfile: (change: ProfileChange) => caller.changeProfile(change),
     exec: execOperations(caller, deps.guests),
+    sessions: sessionOperations(caller, deps),
+    issueTicket: (id: string, request: TicketRequest) => issueTicket(caller, id, request),
+    templates: templateOperations(caller, deps.vault),
     providers: providerOperations(caller, deps.vault),
     billing: billingOperations(caller),
     budgets: budgetOperations(caller),

@@ -25,6 +25,10 @@ const bodies = {
   setSharedSecret: () => secret,
   changeMe: () => ({}),
   exec: () => ({ command: ["true"] }),
+  createSession: () => ({ command: ["true"] }),
+  createStream: () => ({ command: ["true"] }),
+  createTicket: () => ({ sessionId: "SESSION" }),
+  setTemplate: () => ({}),
   setVariable: () => ({ value: "v" }),
   setVariables: () => ({ env: { A: "v" } }),
   createOrg: () => ({ name: "o" }),
@@ -57,6 +61,8 @@ const firstAllowed = {
   operator: "operator",
 };
 
+const needMachine = ["exec", "createSession", "createStream", "createTicket", "getDiff"];
+
 const stranger = await plane.tenant();
 
 test.each(operations)("$method $path", async ({ operationId, method, path, requestBody, "x-access": access }) => {
@@ -72,6 +78,7 @@ test.each(operations)("$method $path", async ({ operationId, method, path, reque
     operator: plane.operator,
   };
   const made = async (route, id) => (await org.ok("POST", `${org.path}/${route}`, bodies[id]())).id;
+  const sessionIn = (workspace) => org.ok("POST", `${workspace.path}/sessions`, bodies.createSession());
   const parameters = {
     orgId: () => org.ok("PUT", `${org.path}/secrets/x`, secret).then(() => org.id),
     async workspaceId() {
@@ -79,6 +86,7 @@ test.each(operations)("$method $path", async ({ operationId, method, path, reque
       if (path.includes("secrets")) await org.ok("PUT", `${workspace.path}/secrets/x`, secret);
       return workspace.id;
     },
+    sessionId: async () => (await sessionIn(await callers.user.workspace())).id,
     async approvalId() {
       const workspace = await callers.user.workspace({ egress: { mode: "ask" } });
       await plane.database.asSystem((tx) => requestApproval(tx, workspace, { host: "a.test", port: 443 }));
@@ -87,14 +95,19 @@ test.each(operations)("$method $path", async ({ operationId, method, path, reque
     tokenId: () => made("tokens", "createToken"),
     budgetId: () => made("budgets", "createBudget"),
     webhookId: () => made("webhooks", "createWebhook"),
-    name: () => plane.operator.ok("PUT", "/v1/providers/x", bodies.setProvider()).then(() => "x"),
+    async name() {
+      await org.ok("PUT", `${org.path}/templates/x`, {});
+      return plane.operator.ok("PUT", "/v1/providers/x", bodies.setProvider()).then(() => "x");
+    },
     model: () => "x",
     size: () => "small",
   };
   async function call(client, body = bodies[operationId]?.()) {
     let url = path;
     for (const [whole, name] of path.matchAll(/\{(\w+)\}/g)) url = url.replace(whole, await parameters[name]());
-    return client.call(method, url, body);
+    if (!body?.sessionId) return client.call(method, url, body);
+    const workspace = await callers.user.workspace();
+    return client.call(method, `${workspace.path}/tickets`, { sessionId: (await sessionIn(workspace)).id });
   }
 
   expect((await call(apiClient(plane.url))).status).toBe(401);
@@ -103,8 +116,8 @@ test.each(operations)("$method $path", async ({ operationId, method, path, reque
     const { status, text } = await call(callers[name]);
     if (rank < ladder.indexOf(firstAllowed[access]))
       expect(status, name).toBe(name === "stranger" && isTenants ? 404 : 403);
-    // The workspace is stopped, so exec gets as far as its state.
-    else expect(operationId === "exec" ? status === 409 : status < 300, `${name}: ${text}`).toBe(true);
+    // The workspace is stopped, so these get as far as its state.
+    else expect(needMachine.includes(operationId) ? status === 409 : status < 300, `${name}: ${text}`).toBe(true);
   }
   if (requestBody && isTenants) expect((await call(stranger, "{")).status).toBe(404);
 });

@@ -9,13 +9,17 @@ import { orgRoutes } from "./orgs/orgs.ts";
 import { tokenRoutes } from "./orgs/tokens.ts";
 import { providerRoutes } from "./providers/providers.ts";
 import { webhookRoutes } from "./webhooks/webhooks.ts";
+import { sessionRoutes } from "./workspaces/sessions.ts";
 import { setupRoutes } from "./workspaces/setup.ts";
+import { templateRoutes } from "./workspaces/templates.ts";
 import { variableRoutes } from "./workspaces/variables.ts";
 import { workspaceRoutes } from "./workspaces/workspaces.ts";
 
 /** Every route under /v1, by the heading that it has in the reference. */
 export const routes = {
   Workspaces: workspaceRoutes,
+  Sessions: sessionRoutes,
+  Templates: templateRoutes,
   Variables: variableRoutes,
   Egress: egressRoutes,
   Approvals: approvalRoutes,

@@ -20,11 +20,12 @@ async function authenticate(context: Context, { database }: ApiDependencies): Pr
 async function requireSight(
   actor: Actor,
   ops: Operations,
-  { orgId, workspaceId, budgetId, approvalId }: Record<string, string | undefined>,
+  { orgId, workspaceId, budgetId, approvalId, sessionId }: Record<string, string | undefined>,
 ): Promise<void> {
   if (orgId && !actor.isOperator) await ops.orgs.get(orgId);
   if (workspaceId) await ops.workspaces.get(workspaceId);
   if (approvalId) await ops.approvals.requireSight(approvalId);
+  if (sessionId) await ops.sessions.get(sessionId);
   if (budgetId) await ops.budgets.get(budgetId);
 }
 

@@ -1,3 +1,4 @@
+import type { AgentPackages } from "@paddock/agents";
 import type { Database } from "@paddock/db";
 import type { InternalHosts, NameService } from "@paddock/egress";
 import type { Feed } from "@paddock/events";
@@ -13,6 +14,7 @@ export interface GatewayDependencies extends NameService {
   log: Logger;
   /** Where this host's machines look for a gateway's socket. */
   tunnelFolder: string;
+  agentPackages: Pick<AgentPackages, "file">;
   internalHosts: InternalHosts;
   /** How long a connection waits for a person. */
   approvalWaitMs: number;

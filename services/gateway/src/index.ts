@@ -2,18 +2,17 @@
  * Ends the guests' tunnels. It passes the control plane's requests inward, and decides and carries every
  * connection outward. It trusts nothing that a guest sends.
  */
-import { createServer } from "node:http";
 import { newId } from "@paddock/contract";
 import { drain, type ListeningService, listen, registerReplica } from "@paddock/replicas";
 import type { GatewayDependencies } from "./dependencies.ts";
-import { inwardHandler } from "./inward.ts";
+import { inwardServer } from "./inward.ts";
 import { listenForGuests } from "./local-socket.ts";
 import { Tunnels } from "./tunnels.ts";
 
 export async function startGateway(deps: GatewayDependencies, port: number): Promise<ListeningService> {
   const id = newId("rep");
   const tunnels = new Tunnels(id, deps);
-  const server = createServer(inwardHandler(id, tunnels, deps));
+  const server = inwardServer(id, tunnels, deps);
   const url = await listen(server, port);
   const registration = await registerReplica(deps.database.system, deps.log, { id, service: "gateway", url });
   const guests = await listenForGuests(deps.tunnelFolder, id, (socket) => tunnels.greet(socket));

@@ -1,8 +1,9 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
-import { normalizeHost } from "@paddock/contract";
+import { isId, normalizeHost } from "@paddock/contract";
 import { type Destination, parseDestination } from "@paddock/egress";
-import { connectionOptions, guestLimits, recordTypes, routerHost, splice } from "@paddock/tunnel";
-import type { TunnelTerms } from "@paddock/workspaces";
+import { agentsHost, connectionOptions, guestLimits, recordTypes, routerHost, splice } from "@paddock/tunnel";
+import { lookAgain, type TunnelTerms } from "@paddock/workspaces";
+import { serveAgentPackage } from "./agent-packages.ts";
 import { Connection, type Passage } from "./connection.ts";
 import type { GatewayDependencies } from "./dependencies.ts";
 import { Gatekeeper } from "./gatekeeper.ts";
@@ -20,6 +21,8 @@ function readDestination(authority = ""): Destination | undefined {
   }
 }
 
+const hints = { atOnce: 64, everyMs: 200 };
+
 /** All that one guest asks of the world. */
 export class Outward {
   readonly #routers: Routers;
@@ -27,6 +30,7 @@ export class Outward {
   readonly #connections = new Set<Connection>();
   /** Each is counted until its look-up and its dial are over too, so cancelling a stream frees nothing early. */
   readonly #serving = { world: new Set<Promise<void>>(), router: new Set<Promise<void>>() };
+  #hintsFrom = Number.NEGATIVE_INFINITY;
 
   constructor(terms: TunnelTerms, routers: Routers, deps: GatewayDependencies) {
     const guest = new Guest(terms, deps);
@@ -43,9 +47,9 @@ export class Outward {
 
   carry(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
     const destination = headers[":method"] === "CONNECT" ? readDestination(headers[":authority"]) : undefined;
-    const isRouter = destination?.host === routerHost && destination.port === 80;
-    const connection = destination && !isRouter ? new Connection(stream, destination, this.#passage) : undefined;
-    const allowance = this.#serving[isRouter ? "router" : "world"];
+    const isOurs = destination?.port === 80 && [routerHost, agentsHost].includes(destination.host);
+    const connection = destination && !isOurs ? new Connection(stream, destination, this.#passage) : undefined;
+    const allowance = this.#serving[isOurs ? "router" : "world"];
     if (allowance.size >= guestLimits.connectionsAtOnce) {
       const refusal = new Refusal(429, `This workspace has ${guestLimits.connectionsAtOnce} connections open already.`);
       if (connection) connection.end(refusal);
@@ -53,9 +57,7 @@ export class Outward {
       return;
     }
     if (connection) this.#connections.add(connection);
-    const serving = (
-      connection?.serve() ?? (isRouter ? this.#toRouter(stream) : this.#lookUp(stream, headers[":path"]))
-    )
+    const serving = (connection?.serve() ?? this.#serveOurselves(stream, destination, headers[":path"]))
       .catch((error) => refuse(stream, asRefusal(error)))
       .finally(() => {
         allowance.delete(serving);
@@ -70,6 +72,27 @@ export class Outward {
     await this.#passage.journal.close();
   }
 
+  async #serveOurselves(stream: ServerHttp2Stream, destination: Destination | undefined, path = ""): Promise<void> {
+    if (destination?.host === routerHost) return this.#toRouter(stream);
+    if (!destination) return path.startsWith("/ended/") ? this.#noteEnd(stream, path) : this.#lookUp(stream, path);
+    if (!isOpen(stream)) return;
+    stream.respond({ ":status": 200 }, connectionOptions);
+    serveAgentPackage(stream, this.#passage.guest.deps);
+    await new Promise((resolve) => stream.on("close", resolve));
+  }
+
+  /** Each hint costs a worker a look, so they are rationed. The guest repeats one that was not taken. */
+  async #noteEnd(stream: ServerHttp2Stream, path: string): Promise<void> {
+    const { deps, terms } = this.#passage.guest;
+    const sessionId = path.slice("/ended/".length);
+    this.#hintsFrom = Math.max(this.#hintsFrom, performance.now() - hints.atOnce * hints.everyMs);
+    if (!isId("ses", sessionId) || this.#hintsFrom > performance.now()) throw new Refusal(429, "Not now.");
+    this.#hintsFrom += hints.everyMs;
+    await lookAgain(deps.database.system, terms.runId, sessionId);
+    deps.wakeups.wake(terms.workspace.id);
+    if (isOpen(stream)) stream.respond({ ":status": 204 }, { endStream: true });
+  }
+
   async #toRouter(stream: ServerHttp2Stream): Promise<void> {
     const closed = new Promise((resolve) => stream.on("close", resolve));
     const socket = await this.#routers.connect();
@@ -81,7 +104,7 @@ export class Outward {
   }
 
   /** A name that may not be reached is not looked up, so DNS carries nothing out. */
-  async #lookUp(stream: ServerHttp2Stream, path = ""): Promise<void> {
+  async #lookUp(stream: ServerHttp2Stream, path: string): Promise<void> {
     const query = new URLSearchParams(path.startsWith("/dns?") ? path.slice("/dns".length) : "");
     const type = recordTypes.find((each) => each === query.get("type"));
     if (!type) throw new Refusal(400, "That is not a host name or an address.");

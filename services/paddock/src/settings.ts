@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { HttpUrl, limits } from "@paddock/contract";
+import { AgentName, HttpUrl, limits } from "@paddock/contract";
 import { parseDestination, parseInternalHosts } from "@paddock/egress";
 import { z } from "zod";
 
@@ -19,6 +19,21 @@ const InternalHosts = z.string().transform((text, context) => {
     return z.NEVER;
   }
 });
+
+const AgentVersions = z
+  .string()
+  .transform((text) =>
+    text
+      .split(/[\s,]+/)
+      .filter(Boolean)
+      .map((pair) => pair.split("=")),
+  )
+  .refine(
+    (pairs) =>
+      pairs.every(([name, version = ""]) => AgentName.safeParse(name).success && /^\d[\w.-]{0,40}$/.test(version)),
+    `must be a list such as claude=2.1.0,codex=0.170.0, of ${AgentName.options.join(", ")}`,
+  )
+  .transform((pairs): Partial<Record<AgentName, string>> => Object.fromEntries(pairs));
 
 /** docs/operating.md explains each, and a test keeps the two in step. */
 export const Settings = z.object({
@@ -44,6 +59,8 @@ export const Settings = z.object({
   PADDOCK_START_TIMEOUT_MS: whole(3_600_000).default(limits.startTimeoutMs),
   PADDOCK_KEY_CONCURRENCY: whole(1_000_000).default(limits.requestsPerKeyAtOnce),
   PADDOCK_KEY_REQUESTS_PER_MINUTE: whole(1_000_000_000).default(limits.requestsPerKeyPerMinute),
+  PADDOCK_AGENT_VERSIONS: AgentVersions.prefault(""),
+  PADDOCK_NPM_REGISTRY: HttpUrl.transform((text) => text.replace(/\/+$/, "")).default("https://registry.npmjs.org"),
   PADDOCK_LOG_LEVEL: z.enum(["error", "warn", "info"], "must be error, warn or info").default("info"),
 });
 export type Settings = z.infer<typeof Settings>;

@@ -1,4 +1,5 @@
 // Gives each service its dependencies. `up` starts all four from one wiring, and `serve` starts one.
+import { AgentPackages } from "@paddock/agents";
 import { startApi } from "@paddock/api";
 import type { Driver } from "@paddock/compute";
 import { nameService } from "@paddock/egress";
@@ -6,6 +7,7 @@ import { Feed } from "@paddock/events";
 import { startGateway } from "@paddock/gateway";
 import { replaceFile } from "@paddock/host";
 import { startRouter } from "@paddock/router";
+import { cacheDir } from "@paddock/setup";
 import { startWorker, stopAllMachines } from "@paddock/worker";
 import { GuestClient, Wakeups } from "@paddock/workspaces";
 import type { DriverChoice } from "./drivers.ts";
@@ -37,12 +39,16 @@ export async function wire({ settings, state, log, started }: Invocation, { data
         ? { url: settings.PADDOCK_SMTP_URL, from: settings.PADDOCK_SMTP_FROM }
         : undefined;
       const alerts = { ...network, allowPrivate: settings.PADDOCK_WEBHOOK_ALLOW_PRIVATE, smtp };
+      const versions = settings.PADDOCK_AGENT_VERSIONS;
       const deps = { ...shared, queue, wakeups, guests, alerts, startTimeoutMs: settings.PADDOCK_START_TIMEOUT_MS };
 
       return {
         wakeups,
         async api(driver: DriverChoice, port: number) {
-          const api = await startApi({ ...deps, driver, publicUrl: settings.PADDOCK_PUBLIC_URL }, port);
+          const api = await startApi(
+            { ...deps, driver, agentVersions: versions, publicUrl: settings.PADDOCK_PUBLIC_URL },
+            port,
+          );
           replaceFile(state.file("api-url"), settings.PADDOCK_PUBLIC_URL ?? api.url);
           return api;
         },
@@ -52,6 +58,11 @@ export async function wire({ settings, state, log, started }: Invocation, { data
               ...deps,
               ...network,
               approvalWaitMs: settings.PADDOCK_APPROVAL_WAIT_MS,
+              agentPackages: new AgentPackages({
+                registry: settings.PADDOCK_NPM_REGISTRY,
+                cacheFolder: cacheDir("agents"),
+                versions,
+              }),
               tunnelFolder: state.tunnelFolder(),
             },
             port,

@@ -5,7 +5,7 @@ import { pruneIdempotencyRecords, pruneSignIns } from "@paddock/identity";
 import { expireHolds, refillBalances } from "@paddock/ledger";
 import { pruneStored, refreshCatalogues } from "@paddock/providers";
 import { chore, type Service } from "@paddock/replicas";
-import { pruneApprovals, sweep, unknownDisks } from "@paddock/workspaces";
+import { pruneApprovals, pruneTickets, sweep, unknownDisks } from "@paddock/workspaces";
 import type { WorkerDependencies } from "./dependencies.ts";
 
 const second = 1_000;
@@ -18,7 +18,8 @@ export function startChores({ database, vault, driver, wakeups, feed, log, alert
   const unsubscribe = feed.subscribe("outbox", () => void delivering.run());
 
   async function prune(): Promise<void> {
-    for (const pruneOne of [pruneIdempotencyRecords, pruneSignIns, pruneStored, pruneApprovals]) await pruneOne(db);
+    for (const pruneOne of [pruneIdempotencyRecords, pruneSignIns, pruneStored, pruneApprovals, pruneTickets])
+      await pruneOne(db);
     await pruneEvents(db, limits.deliveryLogDays * 24 * hour);
   }
 

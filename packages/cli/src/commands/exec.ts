@@ -1,29 +1,45 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { dataOf } from "@paddock/sdk";
+import { ApiError, dataOf } from "@paddock/sdk";
 import { define, durationMs, option } from "../command.ts";
-import { of } from "../context.ts";
-import { exitCodes, misuse } from "../failures.ts";
+import { type Context, of } from "../context.ts";
+import { exitCodes } from "../failures.ts";
 import { readBytes } from "../reading.ts";
-import type { Terminal } from "../terminal.ts";
+import type { Workspace } from "../sessions/find.ts";
+import { runStreamed, writeTo } from "../sessions/streaming.ts";
 
-const stdinBytes = 4 << 20;
+interface Request {
+  command: string[];
+  cwd: string | undefined;
+  timeoutMs: number;
+}
 
+const collectedInputBytes = 4 << 20;
 const inputWaitMs = 200;
 
-/** Many callers leave a pipe open and never write to it, so input that has not begun in a moment is taken for none. */
-async function hasInput({ io: { stdin } }: Terminal): Promise<boolean> {
-  if (stdin.isTTY) return false;
-  return Promise.race([once(stdin, "readable").then(Boolean, () => false), sleep(inputWaitMs, false, { ref: false })]);
+/** For --json, and for a machine that cannot stream. Input that has not begun in a moment is taken for none. */
+async function collect(context: Context, workspace: Workspace, request: Request, waitsForInput: boolean | undefined) {
+  const { terminal } = context;
+  const { io, json } = terminal;
+  const begins = () => Promise.race([once(io.stdin, "readable"), sleep(inputWaitMs, false, { ref: false })]);
+  const hasInput = waitsForInput ?? (!io.stdin.isTTY && Boolean(await begins()));
+  const encoding = json ? ("utf8" as const) : ("base64" as const);
+  const input = hasInput ? await readBytes(io.stdin, "Standard input", collectedInputBytes) : undefined;
+  const body = { ...request, stdin: input?.toString(encoding), encoding };
+  const result = await dataOf(context.api.POST("/v1/workspaces/{workspaceId}/exec", { ...of(workspace), body }));
+  if (json) terminal.result(result);
+  else for (const kind of ["stdout", "stderr"] as const) io[kind].write(Buffer.from(result[kind], encoding));
+  if (result.truncated) terminal.note("The output was cut at its limit.");
+  return result;
 }
 
 export const exec = define<{ cwd?: string; timeout: number; stdin?: boolean }>({
   usage: "exec <workspace> <command...>",
-  summary: "Run a command in a workspace, and exit with its code",
+  summary: "Run a command in a workspace, as if through a pipe, and exit with its code",
   options: [
     option("--cwd <dir>", "where to run it (default: /home/agent)"),
-    option("--timeout <time>", "when to kill it, up to 1h").argParser(durationMs).default(600_000, "10m"),
-    option("-i, --stdin", "wait for standard input, however long it takes to begin"),
+    option("--timeout <time>", "when to kill it").argParser(durationMs).default(600_000, "10m"),
+    option("-i, --stdin", "send standard input even if it is a terminal"),
     option("-n, --no-stdin", "leave standard input unread"),
   ],
   examples: [
@@ -35,25 +51,21 @@ export const exec = define<{ cwd?: string; timeout: number; stdin?: boolean }>({
   failureCode: exitCodes.notRun,
   async run(context, [name = "", ...command], { cwd, timeout, stdin }) {
     const { terminal } = context;
-    if (timeout > 3_600_000)
-      throw misuse("--timeout can be at most 1h. For longer work, start it in the background with nohup.");
-    const [workspace, sendsInput] = await Promise.all([context.workspace(name), stdin ?? hasInput(terminal)]);
-    const encoding = terminal.json ? ("utf8" as const) : ("base64" as const);
-    const input = sendsInput
-      ? (await readBytes(terminal.io.stdin, "Standard input", stdinBytes)).toString(encoding)
-      : undefined;
-    const body = { command, cwd, timeoutMs: timeout, stdin: input, encoding };
-    const result = await dataOf(context.api.POST("/v1/workspaces/{workspaceId}/exec", { ...of(workspace), body }));
-    if (!sendsInput && terminal.io.stdin.readableLength > 0)
-      terminal.note("Standard input began too late to be sent. Add --stdin to wait for it.");
-    if (terminal.json) terminal.result(result);
-    else {
-      for (const kind of ["stdout", "stderr"] as const) terminal.io[kind].write(Buffer.from(result[kind], encoding));
-      if (result.truncated)
-        terminal.note("The output was cut at its limit. Send long output to a file in the workspace.");
-      if (result.timedOut)
-        terminal.note(`The command was killed after ${timeout / 1000} s. Allow more with --timeout.`);
-    }
-    return result.timedOut ? exitCodes.timedOut : result.exitCode;
+    const { io } = terminal;
+    const workspace = await context.workspace(name);
+    const request = { command, cwd, timeoutMs: timeout };
+    const streamed = () =>
+      runStreamed(context, workspace, {
+        ...request,
+        input: (stdin ?? !io.stdin.isTTY) ? io.stdin : undefined,
+        onOutput: (kind, data) => writeTo(io[kind], data),
+      }).catch((error) => {
+        if (error instanceof ApiError && error.code === "unsupported_feature") return undefined;
+        throw error;
+      });
+    const { exitCode, timedOut } =
+      (!terminal.json && (await streamed())) || (await collect(context, workspace, request, stdin));
+    if (timedOut) terminal.note(`The command was killed after ${timeout / 1000} s. Allow more with --timeout.`);
+    return timedOut ? exitCodes.timedOut : exitCode;
   },
 });

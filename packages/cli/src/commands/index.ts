@@ -2,10 +2,13 @@ import { api } from "./api.ts";
 import { approvalsAllow } from "./approvals/allow.ts";
 import { approvalsDeny } from "./approvals/deny.ts";
 import { approvalsList } from "./approvals/list.ts";
+import { attach } from "./attach.ts";
 import { budgetCreate } from "./budget/create.ts";
 import { budgetDelete } from "./budget/delete.ts";
 import { budgetList } from "./budget/list.ts";
 import { budgetSet } from "./budget/set.ts";
+import { completion } from "./completion.ts";
+import { cp } from "./cp.ts";
 import { create } from "./create.ts";
 import { creditGrant } from "./credit/grant.ts";
 import { creditSet } from "./credit/set.ts";
@@ -13,6 +16,7 @@ import { creditShow } from "./credit/show.ts";
 import { remove } from "./delete.ts";
 import { deployKeyRotate } from "./deploy-key/rotate.ts";
 import { deployKeyShow } from "./deploy-key/show.ts";
+import { diff } from "./diff.ts";
 import { egressAllow } from "./egress/allow.ts";
 import { egressDeny } from "./egress/deny.ts";
 import { egressLog } from "./egress/log.ts";
@@ -24,11 +28,14 @@ import { envList } from "./env/list.ts";
 import { envSet } from "./env/set.ts";
 import { envUnset } from "./env/unset.ts";
 import { exec } from "./exec.ts";
+import { kill } from "./kill.ts";
 import { list } from "./list.ts";
 import { login } from "./login.ts";
+import { logs } from "./logs.ts";
 import { orgCreate } from "./org/create.ts";
 import { orgList } from "./org/list.ts";
 import { orgUse } from "./org/use.ts";
+import { portForward } from "./port-forward.ts";
 import { priceList } from "./price/list.ts";
 import { priceMachine } from "./price/machine.ts";
 import { priceSet } from "./price/set.ts";
@@ -37,16 +44,23 @@ import { profile } from "./profile.ts";
 import { providerDelete } from "./provider/delete.ts";
 import { providerList } from "./provider/list.ts";
 import { providerSet } from "./provider/set.ts";
+import { runCommand } from "./run.ts";
 import { secretList } from "./secret/list.ts";
 import { secretLog } from "./secret/log.ts";
 import { secretSet } from "./secret/set.ts";
 import { secretUnset } from "./secret/unset.ts";
+import { sessions } from "./sessions.ts";
+import { set } from "./set.ts";
 import { setupLog } from "./setup/log.ts";
 import { setupRetry } from "./setup/retry.ts";
 import { setupSet } from "./setup/set.ts";
+import { shell } from "./shell.ts";
 import { start } from "./start.ts";
 import { status } from "./status.ts";
 import { stop } from "./stop.ts";
+import { templateDelete } from "./template/delete.ts";
+import { templateList } from "./template/list.ts";
+import { templateSet } from "./template/set.ts";
 import { usage } from "./usage.ts";
 import { webhookCreate } from "./webhook/create.ts";
 import { webhookDelete } from "./webhook/delete.ts";
@@ -56,6 +70,7 @@ import { webhookTest } from "./webhook/test.ts";
 
 /** The first words that have commands under them. */
 export const groups: Record<string, string> = {
+  template: "Reusable settings for new workspaces",
   env: "Write-only variables",
   egress: "What a workspace may reach",
   secret: "Brokered secrets, which never enter a workspace",
@@ -73,13 +88,26 @@ export const groups: Record<string, string> = {
 /** In the order of the help. */
 export const commands = [
   login,
+  runCommand,
+  shell,
+  attach,
+  sessions,
+  logs,
+  kill,
+  diff,
   create,
   list,
   status,
   start,
   stop,
   remove,
+  set,
   exec,
+  cp,
+  portForward,
+  templateDelete,
+  templateList,
+  templateSet,
   envImport,
   envList,
   envSet,
@@ -127,4 +155,5 @@ export const commands = [
   priceSet,
   priceUnset,
   api,
+  completion,
 ];

@@ -17,6 +17,7 @@ export const status = define({
       repository: (w) => w.repo && `${w.repo.url}${w.repo.ref ? ` (${w.repo.ref})` : ""} at ${w.repoPath}`,
       setup: (w) => w.setup.map(({ name, status }) => `${name} ${status}`).join(", "),
       "credits a request": (w) => w.maxCreditsPerRequest,
+      "stops when idle for": (w) => w.idleTimeoutMs && `${w.idleTimeoutMs / 60_000} min`,
       created: (w) => w.createdAt,
     });
   },

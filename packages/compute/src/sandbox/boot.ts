@@ -55,7 +55,9 @@ function userCommand({ resources }: BootPlan): string[] {
     systemMounts(),
     ["--ro-bind", "/run/paddock", "/run/paddock"],
     ["--ro-bind", "/etc", "/etc", "--ro-bind", guestPayload, guestPayload, "--bind", home, home],
-    ["--proc", "/proc", "--dev", "/dev", ...["/tmp", "/var/tmp", "/dev/shm"].flatMap(scratch), "--remount-ro", "/"],
+    // The daemon makes the user's terminals, so they share one set.
+    ["--proc", "/proc", "--dev", "/dev", "--dev-bind", "/dev/pts", "/dev/pts"],
+    [...["/tmp", "/var/tmp", "/dev/shm"].flatMap(scratch), "--remount-ro", "/"],
     ["/bin/sh", "-c", init],
   ].flat();
 }

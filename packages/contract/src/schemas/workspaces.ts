@@ -27,19 +27,28 @@ export const sizes: Record<Size, Resources> = {
 export const WorkspaceStatus = z.enum(["starting", "running", "stopping", "stopped", "failed", "deleting"]);
 export type WorkspaceStatus = z.infer<typeof WorkspaceStatus>;
 
+const IdleTimeout = z
+  .int()
+  .min(1000)
+  .max(limits.sessionMaxTimeoutMs)
+  .nullable()
+  .meta({ description: "It is stopped when it has not been used for this long. Null means never." });
+
 export const NewWorkspace = z.strictObject({
   name: Handle.refine((name) => !isId("ws", name), "must not look like a workspace id"),
+  template: Handle.optional().meta({ description: "Gives the settings and variables that are not given here." }),
   env: z.record(z.string(), z.string()).optional(),
   size: Size.optional().meta({ description: "`small` if absent." }),
   egress: Egress.optional().meta({ description: "`open` if absent." }),
   maxCreditsPerRequest: RequestCap.optional(),
+  idleTimeoutMs: IdleTimeout.optional(),
   ...SetupPlan.partial().shape,
   start: z.boolean().optional().meta({ description: "True if absent." }),
 });
 export type NewWorkspace = z.infer<typeof NewWorkspace>;
 
 export const WorkspaceChange = z
-  .strictObject({ maxCreditsPerRequest: RequestCap.nullable(), ...setupFields })
+  .strictObject({ maxCreditsPerRequest: RequestCap.nullable(), idleTimeoutMs: IdleTimeout, ...setupFields })
   .partial();
 export type WorkspaceChange = z.infer<typeof WorkspaceChange>;
 
@@ -59,15 +68,17 @@ export const Workspace = z
     size: Size,
     egress: Egress,
     maxCreditsPerRequest: Credits.nullable(),
+    idleTimeoutMs: IdleTimeout,
     ...setupFields,
     repoPath: z.string().nullable(),
     setup: z.array(SetupStep).meta({ description: "In order. One that fails holds back those after it." }),
     createdAt: Timestamp,
+    usedAt: Timestamp.meta({ description: "Its last known use." }),
   })
   .meta({ id: "Workspace" });
 export type Workspace = z.infer<typeof Workspace>;
 
-const Argument = z.string().superRefine((text, context) => {
+export const Argument = z.string().superRefine((text, context) => {
   const message = execveFault(text);
   if (message) context.addIssue({ code: "custom", message });
 });

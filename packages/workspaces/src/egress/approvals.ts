@@ -15,7 +15,7 @@ import { emitEvent } from "@paddock/events";
 import { authorize, type Caller, readOrgPolicy } from "@paddock/identity";
 import { judgeHost } from "@paddock/policy";
 import { announceToRuns, lockPolicy, policyOf } from "../policy.ts";
-import { lockWorkspace, type Owner, readWorkspace, wrongState } from "../records.ts";
+import { lockWorkspace, type Owner, readWorkspace, resourceOf, wrongState } from "../records.ts";
 import { changed, storeEgress } from "./rules.ts";
 
 /**
@@ -110,8 +110,7 @@ export function approvalOperations(caller: Caller) {
     decide: (id: string, decision: Decision) =>
       caller.inOwnOrgs(async (tx) => {
         const { orgId, workspaceId, host } = await find(tx, id);
-        const { ownerId } = await readWorkspace(tx, workspaceId);
-        authorize(caller.actor, "workspace.use", { orgId, ownerId, kind: "workspace" });
+        authorize(caller.actor, "workspace.use", resourceOf(await readWorkspace(tx, workspaceId)));
         await lockPolicy(tx, orgId);
         const workspace = await lockWorkspace(tx, { id: workspaceId });
         const approval = await find(tx, id);

@@ -43,7 +43,9 @@ async function finishStep(
 ): Promise<boolean> {
   const next: Step = { name: step.name, status: reason ? "failed" : "succeeded", reason: reason ?? null };
   if (!(await replaceStep(tx, workspace, step, next))) return false;
-  if (reason) await tell(tx, workspace, "workspace.setup_failed", { step: step.name, reason });
+  // Someone who waits for a deploy key tries again and again.
+  const onceKey = reason?.includes("deploy key") ? `${workspace.runId} deploy key` : undefined;
+  if (reason) await tell(tx, workspace, "workspace.setup_failed", { step: step.name, reason }, onceKey);
   return true;
 }
 

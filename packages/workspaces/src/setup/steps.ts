@@ -3,6 +3,9 @@ import { cloneFolderOf, type SetupPlan } from "@paddock/contract";
 import type { Row } from "@paddock/db";
 import type { SessionEnd } from "@paddock/tunnel";
 
+/** Where work is done: the clone, or else the home. */
+export const folderOf = ({ repo }: Pick<SetupPlan, "repo">) => (repo ? cloneFolderOf(repo.url) : "/home/agent");
+
 export type Step = Row<"workspaces">["setupSteps"][number];
 
 const fields = { clone: "repo", setup: "setupCommand", start: "startCommand" } as const;
@@ -43,7 +46,7 @@ const cloneScript = `url=$1 ref=$2 place=$3 draft=/home/agent/.paddock-clone
 
 export function commandOf({ name }: Step, { repo, ...plan }: SetupPlan): { command: string[]; cwd?: string } {
   const inBash = (script: string, ...args: string[]) => ["/bin/bash", "-c", `exec 2>&1; ${script}`, name, ...args];
-  const folder = repo ? cloneFolderOf(repo.url) : "/home/agent";
+  const folder = folderOf({ repo });
   if (name === "clone") return { command: inBash(cloneScript, repo?.url ?? "", repo?.ref ?? "", folder) };
   return { command: inBash(`set -e; ${plan[fields[name]]}`), cwd: folder };
 }

@@ -1,0 +1,40 @@
+import { dataOf } from "@paddock/sdk";
+import { define } from "../command.ts";
+import { of } from "../context.ts";
+import { findSession } from "../sessions/find.ts";
+
+const colours: [RegExp, number][] = [
+  [/^(diff |index |--- |\+\+\+ )/, 1],
+  [/^@@/, 36],
+  [/^\+/, 32],
+  [/^-/, 31],
+];
+
+/** A file's content must not drive the terminal. */
+function forTerminal(line: string, isColoured: boolean): string {
+  const inert = line.replace(/(?!\t)\p{Cc}/gu, (character) => (character === "\r" ? "^M" : "\ufffd"));
+  const colour = isColoured && colours.find(([pattern]) => pattern.test(line))?.[1];
+  return colour ? `\x1b[${colour}m${inert}\x1b[0m` : inert;
+}
+
+export const diff = define({
+  usage: "diff <workspace> [session]",
+  summary: "Show what has changed since the latest run began, committed or not",
+  examples: ["diff demo", "diff demo | git apply"],
+  async run(context, args) {
+    const { terminal } = context;
+    const [name = "", wanted] = args;
+    const { workspace, session } =
+      wanted || name.startsWith("ses_")
+        ? await findSession(context, args)
+        : { workspace: await context.workspace(name), session: undefined };
+    const params = { ...of(workspace).params, query: { sessionId: session?.id } };
+    const result = await dataOf(context.api.GET("/v1/workspaces/{workspaceId}/diff", { params }));
+    if (terminal.json) return terminal.result(result);
+    const { stdout, env } = terminal.io;
+    const lines = result.text.split("\n").map((line) => (stdout.isTTY ? forTerminal(line, !env.NO_COLOR) : line));
+    stdout.write(lines.join("\n"));
+    if (!result.text) terminal.note("Nothing has changed.");
+    if (result.truncated) terminal.note("The diff was cut at its limit. For all of it, run git in the workspace.");
+  },
+});

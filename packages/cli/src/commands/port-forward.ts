@@ -1,0 +1,93 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { attachCloseCodes } from "@paddock/contract/attach";
+import { ApiError, dataOf, socketUrl } from "@paddock/sdk";
+import { define } from "../command.ts";
+import { type Context, of } from "../context.ts";
+import { Failure, misuse } from "../failures.ts";
+import type { Workspace } from "../sessions/find.ts";
+import { onSignals } from "../sessions/signals.ts";
+
+const checkEveryMs = 2_000;
+
+function readPorts(text: string): { local: number; remote: number } {
+  const [, first, second = first] = /^(\d{1,5})(?::(\d{1,5}))?$/.exec(text) ?? [];
+  const [local, remote] = [Number(first), Number(second)];
+  if (local <= 65_535 && remote >= 1 && remote <= 65_535) return { local, remote };
+  throw misuse(`"${text}" must be a port such as 3000, or LOCAL:REMOTE such as 8080:3000. A local 0 picks a free one.`);
+}
+
+async function carry(context: Context, workspace: Workspace, port: number, local: Socket): Promise<void> {
+  const ticket = context.api.POST("/v1/workspaces/{workspaceId}/tickets", { ...of(workspace), body: { port } });
+  const [{ path }, { url, openSocket }] = await Promise.all([dataOf(ticket), context.attaching()]);
+  const remote = openSocket(socketUrl(url, path));
+  remote.on("message", (data: Buffer, isBinary) => {
+    if (isBinary) return void (local.write(data.subarray(1)) || remote.pause());
+    const { type } = JSON.parse(data.toString());
+    if (type === "eof") local.end();
+    if (type !== "attached") return;
+    if (local.destroyed) remote.terminate();
+    local.on("data", (chunk) => {
+      local.pause();
+      remote.send(chunk, () => local.resume());
+    });
+    local.on("end", () => remote.send(JSON.stringify({ type: "eof" })));
+    local.on("drain", () => remote.resume());
+    local.on("close", (failed) => (failed ? remote.terminate() : remote.resume())).resume();
+  });
+  const [code, reason] = await once(remote, "close");
+  if (code === attachCloseCodes.done) local.destroySoon();
+  else if (!local.destroyed) throw new Failure(String(reason) || "The connection was lost.");
+}
+
+export const portForward = define({
+  usage: "port-forward <workspace> <ports...>",
+  summary: "Reach ports on a workspace's loopback from this machine's, until Ctrl-C",
+  examples: ["port-forward demo 3000", "port-forward demo 8080:3000 5432"],
+  async run(context, [name = "", ...given]) {
+    const { terminal } = context;
+    const pairs = given.map(readPorts);
+    const workspace = await context.workspace(name);
+    const sockets = new Set<Socket>();
+    const servers = pairs.map(({ remote }) =>
+      createServer({ allowHalfOpen: true, pauseOnConnect: true, noDelay: true }, (local) => {
+        sockets.add(local.on("error", () => {}).on("close", () => sockets.delete(local)));
+        carry(context, workspace, remote, local).catch((error) => {
+          terminal.note(`port ${remote}: ${error.message}`);
+          if (local.writableEnded) local.destroy();
+          else local.resetAndDestroy();
+        });
+      }),
+    );
+    const interruption = new AbortController();
+    const stopListening = onSignals({ SIGINT: () => interruption.abort(), SIGTERM: () => interruption.abort() });
+    try {
+      const forwards = [];
+      for (const [index, server] of servers.entries()) {
+        const { local = 0, remote = 0 } = pairs[index] ?? {};
+        // The ticket is not used; asking shows at once whether connections will be refused.
+        await context.api.POST("/v1/workspaces/{workspaceId}/tickets", { ...of(workspace), body: { port: remote } });
+        await once(server.listen(local, "127.0.0.1"), "listening").catch(({ code }) => {
+          throw new Failure(`Port ${local} cannot be opened here (${code}). Choose another: LOCAL:${remote}`);
+        });
+        forwards.push({ local: (server.address() as AddressInfo).port, remote });
+      }
+      terminal.result(
+        forwards,
+        ...forwards.map(({ local, remote }) => `127.0.0.1:${local} -> ${workspace.name}:${remote}`),
+      );
+      while (await sleep(checkEveryMs, true, interruption).catch(() => false)) {
+        const { status } = await context.workspace(workspace.id).catch((error) => {
+          if (error instanceof ApiError && error.status < 500) throw error;
+          return workspace;
+        });
+        if (status !== "running") throw new Failure(`The workspace ${workspace.name} is ${status}.`);
+      }
+    } finally {
+      stopListening();
+      for (const server of servers) server.close();
+      for (const socket of sockets) socket.destroy(new Error("Forwarding has ended"));
+    }
+  },
+});

@@ -1,0 +1,144 @@
+import { randomBytes } from "node:crypto";
+import { dataOf, type Schemas } from "@paddock/sdk";
+import { InvalidArgumentError } from "commander";
+import { define, durationMs, option } from "../command.ts";
+import { type Context, of } from "../context.ts";
+import { exitCodes, Failure, misuse } from "../failures.ts";
+import { readText } from "../reading.ts";
+import { shortId, transcriptOf, type Workspace } from "../sessions/find.ts";
+import { attachHint, endingOf, follow, untilStarted } from "../sessions/following.ts";
+import { sizeOf } from "../sessions/local-screen.ts";
+import { detachKeyOption, type WatchOptions } from "../sessions/watching.ts";
+import { progressOf, untilCloned } from "../waiting.ts";
+import { type CreateOptions, createWorkspace, templateOption } from "./create.ts";
+import { workspaceOptions } from "./workspace-options.ts";
+
+interface Options extends CreateOptions, WatchOptions {
+  agent?: Schemas["Agent"]["name"];
+  workspace?: string;
+  name?: string;
+  model?: string;
+  budget?: string;
+  permissions?: "ask" | "read-only" | "full";
+  timeout?: number;
+  tty?: boolean;
+  detach?: boolean;
+  continue?: boolean;
+  push?: boolean;
+  stopWhenDone?: boolean;
+}
+
+const [longestMs, taskBytes] = [7 * 86_400_000, 130_000];
+
+function credits(text: string): string {
+  if (/^\d{1,9}(\.\d{1,6})?$/.test(text) && Number(text) > 0) return text;
+  throw new InvalidArgumentError("It must be a number of credits above 0, such as 500 for five dollars.");
+}
+
+const forNewWorkspaces = [
+  option("--name <name>", "what to call a new workspace"),
+  templateOption(),
+  ...workspaceOptions(),
+];
+
+/** Everything that can be refused is refused before anything is created. */
+async function plan(context: Context, words: string[], options: Options) {
+  const { terminal } = context;
+  const { agent, model, permissions, budget, push, stopWhenDone, timeout } = options;
+  if (!agent && words.length === 0) throw misuse("Give --agent claude, codex or opencode, or a command after --.");
+  if (!agent && (model || permissions || options.continue))
+    throw misuse("--model, --permissions and --continue need --agent.");
+  if (options.continue && !options.workspace)
+    throw misuse("--continue needs the --workspace that has the conversation.");
+  if ((timeout ?? 0) > longestMs) throw misuse("--timeout can be at most 7d.");
+  const typed = agent && words.length > 0 ? words.join(" ") : undefined;
+  const task = typed === "-" ? await readText(terminal.io.stdin, "Standard input") : typed;
+  if (task?.trim() === "") throw misuse("The task is empty.");
+  if (Buffer.byteLength(task ?? "") > taskBytes || task?.includes("\0"))
+    throw misuse(`A task can be ${taskBytes} bytes of text. Put a longer one in a file, and name that.`);
+  const hasTerminal = terminal.io.stdin.isTTY && terminal.io.stdout.isTTY;
+  if (permissions === "ask" && !hasTerminal)
+    throw misuse("--permissions ask needs a terminal to ask on. Choose read-only or full.");
+  const isInteractive = options.tty || permissions === "ask" || (agent && !task);
+  if (isInteractive && !hasTerminal && !options.tty && !options.detach)
+    throw misuse("Without a terminal, give the agent a task, or add --detach and attach later.");
+
+  if (agent) {
+    const params = { ...(await context.org()), query: { model } };
+    const { items } = await dataOf(context.api.GET("/v1/orgs/{orgId}/agents", { params }));
+    const obstacle = items.find(({ name }) => name === agent)?.obstacle;
+    if (obstacle) throw new Failure(obstacle);
+  }
+  return {
+    ...{ agent, task, model, permissions, budget, push, stopWhenDone, continue: options.continue },
+    command: agent ? undefined : words,
+    terminal: isInteractive ? (sizeOf(terminal.io) ?? { cols: 120, rows: 40 }) : undefined,
+    timeoutMs: timeout,
+    afterSetup: true,
+  };
+}
+
+async function findOrCreate(context: Context, options: Options): Promise<Workspace> {
+  const existing = options.workspace === undefined ? undefined : await context.workspace(options.workspace);
+  const template = options.template ? await context.template(options.template) : undefined;
+  const repo = options.repo ?? (existing ?? template)?.repo?.url;
+  if (options.push && !repo) throw misuse("--push needs a repository to push to.");
+  if (existing) return existing;
+  const stem = /([a-z0-9][\w.-]{0,40}?)(?:\.git)?\/*$/i.exec(repo ?? "")?.[1] ?? options.agent ?? "run";
+  const workspace = await createWorkspace(
+    context,
+    options.name ?? `${stem}-${randomBytes(3).toString("hex")}`,
+    options,
+  );
+  context.terminal.note(`Created ${workspace.name}.`);
+  return workspace;
+}
+
+export const runCommand = define<Options>({
+  usage: "run [task...]",
+  summary: "Hand a task to a coding agent, or run any command, in a new workspace or one that you name",
+  options: [
+    option("-a, --agent <agent>", "without it, the words are a command").choices(["claude", "codex", "opencode"]),
+    option("-w, --workspace <workspace>", "use this one, starting it if it is stopped").conflicts(
+      forNewWorkspaces.map((each) => each.attributeName()),
+    ),
+    option("--budget <credits>", "a hard limit on spending while it runs, in US cents").argParser(credits),
+    option("-d, --detach", "return once it has started"),
+    option("--permissions <level>", "what the agent may do (default: full)").choices(["ask", "read-only", "full"]),
+    option("--model <model>", "instead of the agent's default"),
+    option("-c, --continue", "go on with the agent's latest conversation in that workspace"),
+    option("--push", "at the end, commit the work and push it to a new branch"),
+    option("--stop-when-done", "stop the workspace at the end; the diff stays readable"),
+    option("--timeout <time>", "when to kill it (default: 4h, or never in a terminal)").argParser(durationMs),
+    option("--tty", "give it a terminal, also with a task or a command"),
+    detachKeyOption(),
+    ...forNewWorkspaces,
+  ],
+  examples: [
+    'run --agent claude --repo git@github.com:example/app.git --budget 500 --push "Fix the failing test"',
+    "run --agent codex --workspace demo",
+    "run --agent opencode --template app --detach --stop-when-done - < task.md",
+    "run --workspace demo --detach -- npm test",
+  ],
+  hint: "Put -- before a command, so that its options are not taken for these.",
+  async run(context, words, options) {
+    const { terminal } = context;
+    const body = await plan(context, words, options);
+    const workspace = await untilCloned(context, await findOrCreate(context, options));
+    const pending = await dataOf(context.api.POST("/v1/workspaces/{workspaceId}/sessions", { ...of(workspace), body }));
+    const session = await untilStarted(context, workspace, pending, progressOf(context, workspace));
+    if (session.status === "ended" && session.exitCode === null) {
+      const said = (await transcriptOf(context, session)).text.trim();
+      const code = session.endReason === "setup_failed" ? exitCodes.setupFailed : exitCodes.notRun;
+      throw new Failure(`The session ${endingOf(session)}. ${said}`, code);
+    }
+    if (!options.detach) {
+      const key = terminal.canAsk ? ` Ctrl-${options.detachKey ?? "]"} leaves it running.` : "";
+      terminal.note(`Session ${shortId(session)} in ${workspace.name}.${key}`);
+      return follow(context, workspace, pending, options);
+    }
+    terminal.note(`It is running. To watch: ${attachHint(workspace, session)}`);
+    terminal.result({ ...session, workspaceName: workspace.name }, session.id);
+    return 0;
+  },
+});

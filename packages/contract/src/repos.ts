@@ -1,0 +1,25 @@
+// The pages that git hosts have for a repository.
+
+const pages = new Map([
+  ["github.com", { keys: "settings/keys/new", compare: "compare/%?expand=1" }],
+  [
+    "gitlab.com",
+    {
+      keys: "-/settings/repository#js-deploy-keys-settings",
+      compare: "-/merge_requests/new?merge_request[source_branch]=%",
+    },
+  ],
+  ["bitbucket.org", { keys: "admin/access-keys/", compare: "pull-requests/new?source=%" }],
+  ["codeberg.org", { keys: "settings/keys", compare: "compare/%" }],
+]);
+
+export function repoPages(url: string) {
+  const [, host = "", path] = /^(?:\w+:\/\/)?(?:[^@/]*@)?([^:/]+)(?::\d+\/|[:/])\/?(.*?)(?:\.git)?\/?$/.exec(url) ?? [];
+  const known = pages.get(host.toLowerCase());
+  return {
+    host,
+    deployKeys: known && `https://${host}/${path}/${known.keys}`,
+    /** For an unknown host, the form that GitHub Enterprise, Gitea and Forgejo share. */
+    compare: (branch: string) => `https://${host}/${path}/${(known?.compare ?? "compare/%").replace("%", branch)}`,
+  };
+}

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { endReasons } from "../attach.ts";
+import { limits } from "../limits.ts";
+import { Credits, PositiveCredits, Timestamp } from "./fields.ts";
+import { PageQuery } from "./pages.ts";
+import { modelIdPattern } from "./providers.ts";
+import { Argument, ExecRequest } from "./workspaces.ts";
+
+const cells = z.int().min(2).max(limits.terminalCells);
+export const terminalFields = { cols: cells, rows: cells };
+
+export const AgentName = z.enum(["claude", "codex", "opencode"]);
+export type AgentName = z.infer<typeof AgentName>;
+
+export const Permissions = z.enum(["ask", "read-only", "full"]);
+export type Permissions = z.infer<typeof Permissions>;
+
+const Model = z.string().regex(modelIdPattern, "must be 1 to 200 printable characters without spaces");
+const Timeout = z.int().min(1).max(limits.sessionMaxTimeoutMs);
+const { command, cwd } = ExecRequest.shape;
+
+export const NewSession = z
+  .strictObject({
+    command: command.optional().meta({ description: "With neither this nor `agent`, a shell." }),
+    agent: AgentName.optional(),
+    task: Argument.refine((text) => text.trim() !== "", "must not be empty").optional(),
+    model: Model.optional(),
+    permissions: Permissions.optional().meta({ description: "`full` if absent." }),
+    continue: z.boolean().optional().meta({ description: "Goes on with the agent's latest conversation." }),
+    terminal: z.strictObject(terminalFields).optional().meta({ description: "Headless if absent." }),
+    cwd,
+    afterSetup: z.boolean().optional().meta({
+      description: "Waits for the clone and the setup, starts in the clone, and keeps a diff. True for an agent.",
+    }),
+    timeoutMs: Timeout.optional().meta({ description: "If absent, four hours, or none for a terminal." }),
+    budget: PositiveCredits(limits.creditsPerGrant)
+      .optional()
+      .meta({ description: "A hard limit on what the workspace spends while the session lasts." }),
+    push: z.boolean().optional().meta({ description: "At the end, commits the work and pushes it to a new branch." }),
+    stopWhenDone: z.boolean().optional(),
+  })
+  .superRefine((session, context) => {
+    const refuse = (field: string, message: string) => context.addIssue({ code: "custom", path: [field], message });
+    const { agent, command, terminal, task, permissions } = session;
+    if (agent && command) refuse("command", "cannot be given with an agent");
+    for (const field of ["task", "model", "permissions", "continue"] as const)
+      if (!agent && session[field]) refuse(field, "needs an agent");
+    if (terminal) return;
+    if (!command && !task) refuse("terminal", "is required for a shell, and for an agent without a task");
+    if (permissions === "ask") refuse("permissions", "cannot be ask without a terminal");
+  });
+export type NewSession = z.infer<typeof NewSession>;
+
+export const SessionQuery = PageQuery.extend({ open: z.stringbool().optional() });
+export type SessionQuery = z.infer<typeof SessionQuery>;
+
+export const Session = z
+  .object({
+    id: z.string(),
+    workspaceId: z.string(),
+    memberId: z.string(),
+    agent: AgentName.nullable(),
+    title: z.string().meta({ description: "The start of its task or command, without secret values." }),
+    terminal: z.boolean(),
+    status: z.enum(["pending", "running", "finishing", "ended"]),
+    endReason: z.enum(endReasons).nullable(),
+    exitCode: z.int().nullable(),
+    budget: Credits.nullable(),
+    credits: Credits.meta({ description: "What the workspace has spent while the session lasted." }),
+    push: z
+      .object({
+        status: z.enum(["pending", "pushed", "nothing", "failed"]),
+        branch: z.string(),
+        compareUrl: z.string().nullable(),
+      })
+      .nullable(),
+    keepsDiff: z.boolean(),
+    stopWhenDone: z.boolean(),
+    createdAt: Timestamp,
+    endedAt: Timestamp.nullable(),
+  })
+  .meta({ id: "Session" });
+export type Session = z.infer<typeof Session>;
+
+export const Excerpt = z.object({ text: z.string(), truncated: z.boolean() }).meta({ id: "Excerpt" });
+export type Excerpt = z.infer<typeof Excerpt>;
+
+export const NewStream = z.strictObject({ command, cwd, timeoutMs: Timeout.optional() });
+export type NewStream = z.infer<typeof NewStream>;
+
+export const TicketRequest = z
+  .strictObject({
+    sessionId: z
+      .string()
+      .regex(/^ses_[0-9a-z]{20}$/, "must be a session's id")
+      .optional(),
+    port: z.int().min(1).max(65_535).optional().meta({ description: "On the workspace's loopback." }),
+    readOnly: z.boolean().optional(),
+    from: z.int().min(0).optional().meta({ description: "The first byte wanted. If absent, a terminal's screen." }),
+    terminal: z.strictObject(terminalFields).optional().meta({ description: "The viewer's size." }),
+  })
+  .refine(({ sessionId, port }) => !sessionId !== !port, "must have sessionId or port, and not both");
+export type TicketRequest = z.infer<typeof TicketRequest>;
+
+export const Ticket = z
+  .object({ path: z.string().meta({ description: "Open a WebSocket here, once." }), expiresAt: Timestamp })
+  .meta({ id: "Ticket" });
+
+export const AgentQuery = z.object({ model: Model.optional() });
+
+export const Agent = z
+  .object({
+    name: AgentName,
+    title: z.string(),
+    version: z.string(),
+    model: z.string().nullable(),
+    obstacle: z.string().nullable().meta({ description: "Why it could not run now: no provider, or no credit." }),
+  })
+  .meta({ id: "Agent" });
+export type Agent = z.infer<typeof Agent>;

@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { Timestamp } from "./fields.ts";
+import { NewWorkspace } from "./workspaces.ts";
+
+export const TemplateSettings = NewWorkspace.omit({ name: true, start: true, template: true, env: true });
+export type TemplateSettings = z.infer<typeof TemplateSettings>;
+
+export const TemplateChange = TemplateSettings.extend({
+  env: z
+    .record(z.string(), z.string().nullable())
+    .optional()
+    .meta({ description: "Null removes a variable. Those that are not named are kept." }),
+});
+export type TemplateChange = z.infer<typeof TemplateChange>;
+
+export const Template = z
+  .object({ name: z.string(), ...TemplateSettings.shape, variables: z.array(z.string()), updatedAt: Timestamp })
+  .meta({ id: "Template" });
+export type Template = z.infer<typeof Template>;

@@ -1,0 +1,132 @@
+import { EventEmitter } from "node:events";
+import { type TerminalSize, windowBytes } from "@paddock/contract/attach";
+import { guestLimits, type LiveRequest } from "@paddock/tunnel";
+import { Command, type Result } from "../command.ts";
+import { pipeWiring } from "../pipes.ts";
+import { terminalWiring } from "../pty.ts";
+import type { User } from "../user.ts";
+import type { OutputKind, Wiring } from "../wiring.ts";
+import { Ring } from "./ring.ts";
+import type { Screen } from "./screen.ts";
+
+const screenBacklogBytes = 128 * 1024;
+const killGraceMs = 3_000;
+
+/** A command that people can attach to. It emits `change` when there is more to tell them. */
+export class LiveSession extends EventEmitter {
+  readonly ring = new Ring(guestLimits.resumableBytes);
+  readonly command: Command;
+  readonly isPaced: boolean;
+  /** Resolves when it can be attached to. */
+  readonly wired: Promise<unknown>;
+  screen: Screen | undefined;
+  size: TerminalSize | undefined;
+  result: Result | undefined;
+  usedAt = performance.now();
+  /** How much input has come, and how much of that the command has taken. */
+  readonly input = { bytes: 0, taken: 0 };
+  #wiring: (Wiring & { resize?(size: TerminalSize): void }) | undefined;
+  #acknowledged = 0;
+  #hasExited = false;
+
+  constructor(user: User, request: LiveRequest) {
+    super();
+    this.setMaxListeners(0);
+    this.isPaced = request.paced ?? false;
+    this.size = request.terminal;
+    const wiring = this.#wire();
+    this.wired = wiring.catch(() => {});
+    this.command = new Command(user, request, {
+      wire: () => wiring,
+      onOutput: (kind, chunk) => this.#append(kind, chunk),
+      onExit: () => {
+        this.#hasExited = true;
+        this.#pace();
+      },
+    });
+    void this.command.finished.then((result) => {
+      this.result = result;
+      this.usedAt = performance.now();
+      this.emit("change");
+    });
+  }
+
+  /** Whether it has ended, and the viewer has confirmed all of its output and then its end. */
+  get isDelivered(): boolean {
+    return this.result !== undefined && this.#acknowledged > this.ring.end;
+  }
+
+  /** Resolves at once, unless far more input is waiting than a client should send. */
+  async write(chunk: Buffer): Promise<void> {
+    this.usedAt = performance.now();
+    this.input.bytes += chunk.length;
+    const taken = new Promise((resolve) => this.#wiring?.input.write(chunk, resolve) ?? resolve(0)).then(() => {
+      this.input.taken += chunk.length;
+      if (this.isPaced) this.emit("change");
+    });
+    if (this.input.bytes - this.input.taken > 2 * windowBytes) await taken;
+  }
+
+  endInput(): void {
+    if (this.isPaced) this.#wiring?.input.end();
+  }
+
+  acknowledge(position: number): void {
+    this.#acknowledged = Math.max(this.#acknowledged, Math.min(position, this.ring.end + 1));
+    this.#pace();
+  }
+
+  resize(size: TerminalSize): void {
+    if (!this.size || this.result || (size.cols === this.size.cols && size.rows === this.size.rows)) return;
+    this.size = size;
+    this.screen?.resize(size);
+    this.#wiring?.resize?.(size);
+    this.emit("change");
+  }
+
+  /** Asks first. An interactive shell ignores SIGTERM, and takes a hang-up instead. */
+  kill(): void {
+    this.command.signal(this.size ? "SIGHUP" : "SIGTERM");
+    setTimeout(() => this.command.signal("SIGKILL"), killGraceMs);
+  }
+
+  async transcript(mostBytes: number): Promise<Buffer> {
+    return this.screen ? Buffer.from(await this.screen.text()).subarray(-mostBytes) : this.ring.tail(mostBytes);
+  }
+
+  async #wire(): Promise<Wiring> {
+    if (!this.size) {
+      this.#wiring = await pipeWiring();
+      if (!this.isPaced) this.#wiring.input.end();
+      return this.#wiring;
+    }
+    // Loaded only now, so that it does not slow every boot.
+    const { Screen } = await import("./screen.ts");
+    const wiring = terminalWiring(this.size);
+    this.screen = new Screen(this.size, (answer) => wiring.input.writableNeedDrain || wiring.input.write(answer));
+    this.#wiring = wiring;
+    return wiring;
+  }
+
+  #append(kind: OutputKind, chunk: Buffer): void {
+    // Only what the command left in the background can write this much after its exit.
+    const wouldOverrun = this.isPaced && this.ring.end + chunk.length - this.#acknowledged > guestLimits.resumableBytes;
+    if (this.result || wouldOverrun) return;
+    this.usedAt = performance.now();
+    this.ring.append(kind, chunk);
+    this.screen?.write(chunk, () => this.#pace());
+    this.#pace();
+    this.emit("change");
+  }
+
+  /** A program waits for the screen, as it would for a real terminal, and for a viewer only if it is paced. */
+  #pace(): void {
+    const isAhead = this.isPaced
+      ? this.ring.end - this.#acknowledged >= windowBytes
+      : (this.screen?.backlogBytes ?? 0) > screenBacklogBytes;
+    for (const [, output] of this.#wiring?.outputs ?? []) {
+      if (isAhead && !this.#hasExited) output.pause();
+      else output.resume();
+    }
+  }
+}

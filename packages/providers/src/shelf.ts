@@ -1,0 +1,36 @@
+import type { Protocol } from "@paddock/contract";
+import type { Db } from "@paddock/db";
+import { offerIn } from "./directory.ts";
+import type { Terms } from "./pricing.ts";
+import type { PriceList } from "./store.ts";
+
+export interface ShelvedModel extends Pick<Terms, "contextTokens" | "maxOutputTokens"> {
+  id: string;
+  protocol: Protocol;
+}
+
+/** Which models the router would serve. A tenant may know this much, and it reads no key. */
+export async function readShelf(db: Db) {
+  const rows = await db
+    .selectFrom("providers")
+    .innerJoin("priceLists", "version", "priceVersion")
+    .select(["protocol", "prices"])
+    .orderBy("name")
+    .execute();
+  const listsOf = (protocol: Protocol) =>
+    rows.filter((row) => row.protocol === protocol).map((row) => row.prices as PriceList);
+
+  return {
+    find(protocol: Protocol, id: string): ShelvedModel | undefined {
+      const terms = listsOf(protocol).flatMap((prices) => offerIn(prices, id) ?? [])[0]?.terms;
+      return terms && { id, protocol, contextTokens: terms.contextTokens, maxOutputTokens: terms.maxOutputTokens };
+    },
+    /** The first model that the operator has priced and that gives output. */
+    firstOwn: (protocol: Protocol) =>
+      listsOf(protocol)
+        .flatMap(({ models }) => models)
+        .find(({ maxOutputTokens }) => maxOutputTokens > 0)?.id,
+  };
+}
+
+export type Shelf = Awaited<ReturnType<typeof readShelf>>;

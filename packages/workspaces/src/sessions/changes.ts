@@ -1,0 +1,48 @@
+// The scripts that tell what a session changed. They leave the repository's index and refs alone, and where the
+// folder is no repository they keep one of their own elsewhere.
+
+const prelude = `PATH=$PATH:/usr/bin:/bin; kept=/home/agent/.local/share/paddock; base_file=$kept/bases/$2
+  cd -- "$1" && mkdir -p $kept/bases || exit
+  if [ ! -e .git ]; then
+    export GIT_DIR=$kept/changes.git GIT_WORK_TREE=$PWD
+    [ -d $GIT_DIR ] || { git init -q && printf '/.*\\nnode_modules/\\n__pycache__/\\n' >$GIT_DIR/info/exclude; }
+  fi
+  snapshot() (
+    index=$(git rev-parse --git-path index); export GIT_INDEX_FILE=$kept/index.$BASHPID
+    trap 'rm -f $GIT_INDEX_FILE $GIT_INDEX_FILE.lock' EXIT
+    [ ! -e "$index" ] || cp -p "$index" $GIT_INDEX_FILE
+    timeout 60 git add -A --ignore-errors 2>/dev/null; [ $? != 124 ] && git write-tree
+  )
+  base() { grep -s . "$base_file" || git merge-base HEAD origin/HEAD 2>/dev/null || git hash-object -t tree /dev/null; }
+  show() { git diff --no-color --no-ext-diff --src-prefix=a/ --dst-prefix=b/ "$(base)" "$1" --; }`;
+
+const inBash = (script: string, ...args: string[]) => ["/bin/bash", "-c", script, "paddock", ...args];
+
+/** Notes the folder's state, unless an earlier session of the same conversation has, and then runs the command. */
+export const afterSnapshot = (folder: string, baseId: string, command: string[]) =>
+  inBash(
+    `(${prelude}\n[ -s "$base_file" ] || snapshot >"$base_file") </dev/null >/dev/null 2>&1; shift 2; exec -- "$@"`,
+    folder,
+    baseId,
+    ...command,
+  );
+
+export const diffCommand = (folder: string, baseId: string) =>
+  inBash(`${prelude}\nnow=$(snapshot) && show "$now"`, folder, baseId);
+
+export const nothingToPush = 75;
+
+/** The diff goes to standard output, and what git says of the push to standard error. */
+export const pushCommand = (folder: string, baseId: string, branch: string, message: string) =>
+  inBash(
+    `${prelude}
+    now=$(snapshot) && show "$now" || exit
+    git diff --quiet "$(base)" "$now" -- && exit ${nothingToPush}
+    exec >&2; export GIT_TERMINAL_PROMPT=0
+    git checkout -q -B "$3" && git add -A && { git diff --cached --quiet || git commit -q -m "$4"; } &&
+      git push -q -u origin "$3" || exit 1`,
+    folder,
+    baseId,
+    branch,
+    message,
+  );

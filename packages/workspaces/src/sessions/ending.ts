@@ -1,0 +1,59 @@
+import { formatCredits, limits, type Session } from "@paddock/contract";
+import { now, type Tx } from "@paddock/db";
+import { closeSessionBudget, spentSince } from "@paddock/ledger";
+import { halt } from "../intent.ts";
+import { lockWorkspace, tell, type WorkspaceRecord } from "../records.ts";
+import { findSession, type SessionRecord, sessionRecords } from "./records.ts";
+
+type Reason = NonNullable<Session["endReason"]>;
+
+/** Another session's work is never cut short: the last of them to end stops the workspace. */
+async function stopWhenDone(tx: Tx, workspace: WorkspaceRecord): Promise<void> {
+  const others = await tx
+    .updateTable("sessions")
+    .set({ stopWhenDone: true })
+    .where("workspaceId", "=", workspace.id)
+    .where("endedAt", "is", null)
+    .where("baseId", "is not", null)
+    .returning("id")
+    .execute();
+  if (others.length === 0) await halt(tx, workspace, "done", "It was asked to stop when its session was done.");
+}
+
+async function dropOldest(tx: Tx, { id }: WorkspaceRecord): Promise<void> {
+  const ended = tx.selectFrom("sessions").select("id").where("workspaceId", "=", id).where("endedAt", "is not", null);
+  const oldest = ended.orderBy("endedAt", "desc").offset(limits.endedSessionsPerWorkspace);
+  await tx.deleteFrom("sessions").where("id", "in", oldest).execute();
+}
+
+/** `reason` counts unless one was recorded when the command ended. */
+export async function endSession(tx: Tx, { id, workspaceId }: SessionRecord, reason: Reason): Promise<void> {
+  const workspace = await lockWorkspace(tx, { id: workspaceId });
+  const session = await findSession(tx, id);
+  if (!session || session.endedAt) return;
+  const { agent, exitCode, compareUrl, startedAt } = session;
+  const wasRefused = session.budget !== null && (await closeSessionBudget(tx, session));
+  const known = session.endReason ?? reason;
+  const endReason = wasRefused && known === "exited" && exitCode !== 0 ? "budget" : known;
+  const cost = startedAt ? await spentSince(tx, workspaceId, startedAt) : 0n;
+  const push = session.push === "pending" ? (startedAt ? "failed" : "nothing") : session.push;
+  await tx
+    .updateTable("sessions")
+    .set({ status: "ended", endedAt: now, endReason, cost, push, dueAt: null, sealedLaunch: null })
+    .where("id", "=", id)
+    .execute();
+  await dropOldest(tx, workspace);
+  if (agent || !session.terminal) {
+    const data = { sessionId: id, agent, reason: endReason, exitCode, credits: formatCredits(cost), compareUrl };
+    await tell(tx, workspace, "session.ended", data);
+  }
+  if (session.stopWhenDone && workspace.generation === session.generation) await stopWhenDone(tx, workspace);
+}
+
+/** Ends the sessions that were asked of an earlier run. For a workspace whose machine is gone. */
+export async function endStaleSessions(tx: Tx, owner: WorkspaceRecord): Promise<void> {
+  const { id, generation } = await lockWorkspace(tx, owner);
+  const open = sessionRecords(tx).where("workspaceId", "=", id).where("endedAt", "is", null);
+  for (const session of await open.where("generation", "<>", generation).execute())
+    await endSession(tx, session, "stopped");
+}

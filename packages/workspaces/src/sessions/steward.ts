@@ -1,0 +1,238 @@
+// Takes sessions from pending to ended. Each step can be repeated, and none waits for a command.
+import { type Excerpt, limits, type RunId, repoPages, type Session } from "@paddock/contract";
+import { type Db, fromNow, now, type Row, sql } from "@paddock/db";
+import { waitUntil } from "@paddock/host";
+import { hasCallsUnderWay, openSessionBudget } from "@paddock/ledger";
+import type { LiveRequest, SessionRequest } from "@paddock/tunnel";
+import type { Logger } from "pino";
+import type { GuestDependencies, GuestRequest, TunnelAddress } from "../guest-client.ts";
+import type { WorkspaceRecord } from "../records.ts";
+import { scrubberOf } from "../scrubbing.ts";
+import { SessionOutput } from "../session-output.ts";
+import { folderOf } from "../setup/steps.ts";
+import { isSessionDue } from "../sweep.ts";
+import { diffCommand, nothingToPush, pushCommand } from "./changes.ts";
+import { endSession } from "./ending.ts";
+import { readState, readTranscript } from "./guest.ts";
+import { branchOf, openPart, type SessionRecord, sealPart, sessionRecords } from "./records.ts";
+
+/** So that a machine that dies takes little of a transcript with it. */
+const checkpointMs = 30_000;
+const retryMs = 1_000;
+const finishCheckMs = 100;
+const lastChargeMs = 500;
+const resultKeptMs = 7 * 86_400_000;
+
+type Change = {
+  [Name in keyof Row<"sessions">]?: Row<"sessions">[Name] | (Name extends `${string}At` ? typeof now : never);
+};
+
+/** A guest's hint that a session has ended. */
+export async function lookAgain(db: Db, runId: RunId, sessionId: SessionRecord["id"]): Promise<void> {
+  await db
+    .updateTable("sessions")
+    .set({ dueAt: now })
+    .where("id", "=", sessionId)
+    .where("status", "in", ["pending", "running"])
+    .where("workspaceId", "=", db.selectFrom("runs").select("workspaceId").where("id", "=", runId))
+    .execute();
+}
+
+/** Looks after one workspace's sessions, under the reconciler's lock. */
+export class Steward {
+  readonly #deps: GuestDependencies & { log: Logger };
+  readonly #db: Db;
+  readonly #workspace: WorkspaceRecord;
+  readonly #tunnel: TunnelAddress;
+
+  constructor(deps: GuestDependencies & { log: Logger }, workspace: WorkspaceRecord, tunnel: TunnelAddress) {
+    this.#deps = deps;
+    this.#db = deps.database.system;
+    this.#workspace = workspace;
+    this.#tunnel = tunnel;
+  }
+
+  async tend(): Promise<void> {
+    // Put off first, so that a hint or a kill that comes meanwhile makes it due again.
+    const due = await this.#db
+      .updateTable("sessions")
+      .from("workspaces")
+      .set({ dueAt: sql`least(${fromNow(checkpointMs)}, case when deadline_at > now() then deadline_at end)` })
+      .where("workspaces.id", "=", this.#workspace.id)
+      .where(isSessionDue)
+      .returning("sessions.id")
+      .execute();
+    const sessions = (await this.#open().execute()).filter(({ id }) => due.some((each) => each.id === id));
+    await Promise.all(
+      sessions.map((session) =>
+        this.#advance(session).catch(async (err) => {
+          this.#deps.log.warn({ err, sessionId: session.id }, "could not look after a session");
+          // The guest is not relied on to answer.
+          if (this.#isOutOfTime(session)) await this.#end(session, session.killedAt ? "killed" : "timeout");
+          else await this.#lookIn(session, retryMs);
+        }),
+      ),
+    );
+  }
+
+  /** Saves what the sessions have printed, before their machine is destroyed. */
+  async collect(): Promise<void> {
+    const running = await this.#open().where("status", "=", "running").execute();
+    await Promise.allSettled(
+      running.map(async (session) => {
+        const { end } = (await readState(this.#deps.guests, this.#tunnel, session.id)) ?? {};
+        await this.#change(session, { ...(await this.#transcriptOf(session)), exitCode: end?.exitCode ?? null });
+      }),
+    );
+  }
+
+  #advance(session: SessionRecord): Promise<void> {
+    if (session.status === "pending") return this.#start(session);
+    return session.status === "running" ? this.#watch(session) : this.#finish(session);
+  }
+
+  async #start(session: SessionRecord): Promise<void> {
+    const { database, vault } = this.#deps;
+    if (!session.startedAt) {
+      if (session.killedAt) return this.#end(session, "killed");
+      const failure = session.baseId && this.#workspace.setupSteps.find(({ reason }) => reason)?.reason;
+      if (failure) return this.#refuse(session, "setup_failed", failure);
+      await database.asSystem(async (tx) => {
+        if (session.budget !== null) await openSessionBudget(tx, session, session.budget);
+        const deadlineAt = session.timeoutMs ? fromNow(Number(session.timeoutMs) + limits.guestWaitMs) : null;
+        await tx.updateTable("sessions").set({ startedAt: now, deadlineAt }).where("id", "=", session.id).execute();
+      });
+    }
+    const body = await openPart<LiveRequest>(this.#db, vault, session, "sealedLaunch");
+    const status = await this.#send("PUT", `/live/${session.id}`, body);
+    if (status === 404) return this.#refuse(session, "lost", "Its machine is from before sessions. Stop and start it.");
+    if (status === 429) return this.#refuse(session, "lost", "The workspace is running too many commands already.");
+    if (status !== 204) throw new Error(`The guest answered ${status} to a session's start`);
+    await this.#change(session, { status: "running" });
+    if (session.killedAt) await this.#lookIn(session, 0);
+  }
+
+  async #watch(session: SessionRecord): Promise<void> {
+    const state = await readState(this.#deps.guests, this.#tunnel, session.id);
+    if (!state) return this.#end(session, "lost");
+    const { end, position } = state;
+    const hasNews = end || BigInt(position) !== session.outputBytes;
+    if (hasNews) await this.#change(session, { ...(await this.#transcriptOf(session)), outputBytes: BigInt(position) });
+    if (!end && !this.#isOutOfTime(session)) {
+      if (!session.killedAt) return;
+      await this.#send("POST", `/live/${session.id}/kill`);
+      return this.#lookIn(session, retryMs);
+    }
+    const endReason = session.killedAt ? "killed" : !end || end.timedOut ? "timeout" : "exited";
+    const deadlineAt = fromNow(limits.finishTimeoutMs + limits.guestWaitMs);
+    await this.#change(session, {
+      status: "finishing",
+      endReason,
+      exitCode: end?.exitCode ?? null,
+      deadlineAt,
+      dueAt: now,
+    });
+  }
+
+  /** Keeps the diff, and pushes, through a command of its own. */
+  async #finish(session: SessionRecord): Promise<void> {
+    const { id, baseId } = session;
+    await this.#send("DELETE", `/live/${id}`);
+    if (!baseId || session.isOverdue) return this.#end(session, "exited");
+    const path = `/sessions/${id}_finish`;
+    const status = await this.#send("GET", path);
+    if (status === 404) await this.#send("PUT", path, await this.#finishingCommand(session, baseId));
+    if (status !== 204) return this.#lookIn(session, finishCheckMs);
+    await this.#keepResult(session, path);
+    await this.#end(session, "exited");
+    await this.#send("DELETE", path);
+  }
+
+  async #finishingCommand(session: SessionRecord, baseId: string): Promise<SessionRequest> {
+    const folder = folderOf(this.#workspace.setupPlan);
+    const title = await openPart<string>(this.#db, this.#deps.vault, session, "sealedTitle");
+    const subject = title?.split("\n")[0]?.slice(0, 72).toWellFormed() || "Work from a Paddock session";
+    return {
+      command: session.push ? pushCommand(folder, baseId, branchOf(session), subject) : diffCommand(folder, baseId),
+      stdinBase64: "",
+      timeoutMs: limits.finishTimeoutMs,
+      outputLimitBytes: limits.diffBytes,
+      keepMs: resultKeptMs,
+    };
+  }
+
+  async #keepResult(session: SessionRecord, path: string): Promise<void> {
+    const { guests, vault } = this.#deps;
+    const output = new SessionOutput();
+    const end = await output.read((await guests.request(this.#tunnel, this.#request("GET", `${path}/output`))).body);
+    if (!end) throw new Error("The tunnel closed before the diff was read");
+    const scrubber = await scrubberOf(this.#db, vault, this.#workspace);
+    // A value that the limit cut in two would not be recognized, so the line that it cut goes too.
+    const whole = (text: string) => scrubber.text(end.truncated ? text.slice(0, text.lastIndexOf("\n") + 1) : text);
+    const diff: Excerpt = { text: whole(output.text("stdout", "utf8")), truncated: end.truncated };
+    const change: Change = {};
+    if (diff.text || [0, nothingToPush].includes(end.exitCode))
+      change.sealedDiff = await sealPart(this.#db, vault, session, "sealedDiff", diff);
+    const { repo } = this.#workspace.setupPlan;
+    if (session.push === "pending") {
+      change.push = end.exitCode === 0 ? "pushed" : end.exitCode === nothingToPush ? "nothing" : "failed";
+      if (change.push === "pushed" && repo) change.compareUrl = repoPages(repo.url).compare(branchOf(session));
+    }
+    if (change.push === "failed") {
+      const saved = await openPart(this.#db, vault, session, "sealedTranscript");
+      const text = `${saved?.text ?? ""}The push failed:\n${whole(output.text("stderr", "utf8")).slice(-4000)}`;
+      const transcript: Excerpt = { text, truncated: saved?.truncated ?? false };
+      change.sealedTranscript = await sealPart(this.#db, vault, session, "sealedTranscript", transcript);
+    }
+    if (Object.keys(change).length > 0) await this.#change(session, change);
+  }
+
+  async #refuse(session: SessionRecord, reason: "setup_failed" | "lost", text: string): Promise<void> {
+    const transcript: Excerpt = { text: `${text}\n`, truncated: false };
+    const sealedTranscript = await sealPart(this.#db, this.#deps.vault, session, "sealedTranscript", transcript);
+    await this.#change(session, { sealedTranscript });
+    await this.#end(session, reason);
+  }
+
+  async #end(session: SessionRecord, reason: NonNullable<Session["endReason"]>): Promise<void> {
+    // A busy router settles a moment after it answers.
+    if (session.baseId)
+      await waitUntil(async () => !(await hasCallsUnderWay(this.#db, session.workspaceId)), lastChargeMs);
+    await this.#deps.database.asSystem((tx) => endSession(tx, session, reason));
+  }
+
+  async #transcriptOf(session: SessionRecord): Promise<Change> {
+    const { guests, vault } = this.#deps;
+    const scrubber = await scrubberOf(this.#db, vault, this.#workspace);
+    const transcript = await readTranscript(guests, this.#tunnel, session.id, scrubber);
+    return transcript
+      ? { sealedTranscript: await sealPart(this.#db, vault, session, "sealedTranscript", transcript) }
+      : {};
+  }
+
+  #isOutOfTime({ isOverdue, killedAt, status }: SessionRecord): boolean {
+    return (
+      isOverdue || (status !== "finishing" && killedAt !== null && Date.now() - Number(killedAt) > limits.guestWaitMs)
+    );
+  }
+
+  #open() {
+    return sessionRecords(this.#db).where("workspaceId", "=", this.#workspace.id).where("endedAt", "is", null);
+  }
+
+  #lookIn(session: SessionRecord, ms: number): Promise<void> {
+    return this.#change(session, { dueAt: sql<Date>`least(due_at, ${fromNow(ms)})` });
+  }
+
+  async #change({ id }: SessionRecord, change: Change): Promise<void> {
+    await this.#db.updateTable("sessions").set(change).where("id", "=", id).where("endedAt", "is", null).execute();
+  }
+
+  #request(method: GuestRequest["method"], path: string, body?: object): GuestRequest {
+    return { method, path, body, signal: AbortSignal.timeout(limits.stopGraceMs) };
+  }
+
+  #send(method: GuestRequest["method"], path: string, body?: object): Promise<number> {
+    return this.#deps.guests.send(this.#tunnel, this.#request(method, path, body));
+  }
+}

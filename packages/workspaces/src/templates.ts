@@ -1,0 +1,77 @@
+import {
+  limits,
+  type NewWorkspace,
+  notFound,
+  type OrgId,
+  PaddockError,
+  quote,
+  type Template,
+  type TemplateChange,
+} from "@paddock/contract";
+import { jsonb, now, type Row, type Tx } from "@paddock/db";
+import type { Caller } from "@paddock/identity";
+import type { Place, Vault } from "@paddock/vault";
+import { lockPolicy } from "./policy.ts";
+import { checkVariables, type Variables } from "./variables.ts";
+
+const placeOf = (orgId: OrgId, name: string): Place => [orgId, "template", name];
+
+const templates = (tx: Tx, orgId: OrgId) =>
+  tx.selectFrom("templates").select(["name", "settings", "variables", "updatedAt"]).where("orgId", "=", orgId);
+
+const toTemplate = ({ name, settings, variables, updatedAt }: Omit<Row<"templates">, "orgId" | "sealedValues">) =>
+  ({ name, ...settings, variables, updatedAt: updatedAt.toISOString() }) satisfies Template;
+
+async function open(tx: Tx, vault: Vault, orgId: OrgId, name: string) {
+  const row = await templates(tx, orgId).select("sealedValues").where("name", "=", name).executeTakeFirst();
+  const values: Variables = row ? JSON.parse(await vault.unseal(tx, placeOf(orgId, name), row.sealedValues)) : [];
+  return { settings: row?.settings, values };
+}
+
+/** A copy is made, so a later change to the template does not reach the workspace. */
+export async function applyTemplate(tx: Tx, vault: Vault, orgId: OrgId, input: NewWorkspace): Promise<NewWorkspace> {
+  if (!input.template) return input;
+  const { settings, values } = await open(tx, vault, orgId, input.template);
+  if (!settings) throw notFound(`template as ${quote(input.template)}`);
+  return { ...settings, ...input, env: { ...Object.fromEntries(values), ...input.env } };
+}
+
+export function templateOperations(caller: Caller, vault: Vault) {
+  return {
+    list: (id: string) =>
+      caller.inOrg(id, "org.read", async (tx, orgId) =>
+        (await templates(tx, orgId).orderBy("name").execute()).map(toTemplate),
+      ),
+
+    set: (id: string, name: string, { env = {}, ...settings }: TemplateChange) =>
+      caller.inOrg(id, "templates.manage", async (tx, orgId) => {
+        await lockPolicy(tx, orgId);
+        if ((await templates(tx, orgId).where("name", "<>", name).execute()).length >= limits.templatesPerOrg)
+          throw new PaddockError("quota_exceeded", `There are ${limits.templatesPerOrg} templates. Delete one first.`);
+        const merged = new Map([...(await open(tx, vault, orgId, name)).values, ...Object.entries(env)]);
+        const values = [...merged].filter((entry): entry is Variables[number] => entry[1] !== null);
+        checkVariables(values, []);
+        const terms = {
+          settings: jsonb(settings),
+          variables: values.map(([variable]) => variable).sort(),
+          sealedValues: await vault.seal(tx, placeOf(orgId, name), JSON.stringify(values)),
+          updatedAt: now,
+        };
+        const row = await tx
+          .insertInto("templates")
+          .values({ orgId, name, ...terms })
+          .onConflict((conflict) => conflict.columns(["orgId", "name"]).doUpdateSet(terms))
+          .returningAll()
+          .executeTakeFirstOrThrow();
+        await caller.audit(tx, orgId, "template.set", name, { variables: Object.keys(env), repo: settings.repo });
+        return toTemplate(row);
+      }),
+
+    delete: (id: string, name: string) =>
+      caller.inOrg(id, "templates.manage", async (tx, orgId) => {
+        const deleting = tx.deleteFrom("templates").where("orgId", "=", orgId).where("name", "=", name);
+        if (!(await deleting.returning("name").executeTakeFirst())) throw notFound("template");
+        await caller.audit(tx, orgId, "template.delete", name);
+      }),
+  };
+}

@@ -1,0 +1,121 @@
+// The WebSocket at /v1/attach: who gets one, and when they lose it.
+import type { IncomingMessage, Server } from "node:http";
+import type { Socket } from "node:net";
+import { attachCloseCodes, attachPingMs, limits, messageBytes, newId, PaddockError } from "@paddock/contract";
+import { chore, type Service } from "@paddock/replicas";
+import { type Standing, spendTicket, standingOf, type Ticket } from "@paddock/workspaces";
+import { type WebSocket, WebSocketServer } from "ws";
+import { failureReply } from "../failures.ts";
+import type { ApiDependencies } from "../operations.ts";
+import { carryPort } from "./port.ts";
+import { carrySession, sessionPath } from "./session.ts";
+import { hangUp, notify, tryAgain } from "./socket.ts";
+
+interface Attachment {
+  client: WebSocket;
+  ticket: Ticket;
+  standing: Standing;
+}
+
+function closeFor(client: WebSocket, error: unknown): void {
+  if (!(error instanceof PaddockError) || error.status >= 500) hangUp(client, tryAgain, "Attach again.");
+  else
+    hangUp(client, error.code === "wrong_state" ? attachCloseCodes.stopped : attachCloseCodes.revoked, error.message);
+}
+
+export function serveAttachments(server: Server, deps: ApiDependencies): Service {
+  const { database, guests, feed, log } = deps;
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: messageBytes, perMessageDeflate: false });
+  const attachments = new Set<Attachment>();
+  const stale = new Set<Attachment>();
+
+  /** It fails closed: an attachment that cannot be checked is ended. */
+  async function check(attachment: Attachment): Promise<void> {
+    const { client, ticket, standing } = attachment;
+    stale.delete(attachment);
+    try {
+      const { mayUse } = await standingOf(database, ticket);
+      if (standing.mayUse && !mayUse) throw new PaddockError("forbidden", "You may no longer use this workspace.");
+    } catch (error) {
+      closeFor(client, error);
+    }
+  }
+
+  const review = chore(log, "review the attachments", async () => {
+    const waiting = stale.values();
+    await Promise.all(
+      [1, 2, 3, 4].map(async () => {
+        for (const attachment of waiting) await check(attachment);
+      }),
+    );
+  });
+
+  function markStale(id: string | undefined): void {
+    for (const each of attachments)
+      if (!id || [each.ticket.runId, each.ticket.orgId, each.standing.userId].includes(id)) stale.add(each);
+    if (stale.size > 0) void review.run();
+  }
+
+  async function carry({ client, ticket, standing }: Attachment): Promise<void> {
+    const { port } = ticket.request;
+    const masker = standing.scrubber?.masker();
+    const wish = { ...ticket.request, readOnly: ticket.request.readOnly || !standing.mayUse };
+    const path = port ? `/ports/${port}` : sessionPath(wish, masker);
+    const guest = standing.tunnel ? await guests.open(standing.tunnel, path) : 503;
+    if (guest === 404)
+      return hangUp(client, attachCloseCodes.gone, port ? `Nothing listens on port ${port}.` : "The session is over.");
+    if (typeof guest === "number") return hangUp(client, tryAgain, "The workspace does not answer.");
+    try {
+      if (client.readyState === client.OPEN)
+        await (port ? carryPort(client, guest) : carrySession(client, guest, wish, masker));
+    } finally {
+      if (!guest.destroyed) guest.resetAndDestroy();
+    }
+  }
+
+  async function accept(request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
+    const url = URL.parse(request.url ?? "", "http://api");
+    if (url?.pathname !== "/v1/attach") throw new PaddockError("not_found", "There is no such WebSocket.");
+    const ticket = await spendTicket(database.system, url.searchParams.get("ticket") ?? "");
+    if (!ticket) throw new PaddockError("unauthenticated", "The ticket is unknown, used or too old.");
+    const standing = await standingOf(database, ticket, deps);
+    const others = [...attachments].filter((each) => each.ticket.workspaceId === ticket.workspaceId);
+    if (others.length >= limits.attachmentsPerWorkspace)
+      throw new PaddockError("rate_limited", `The workspace has ${others.length} attachments already.`);
+    // A reader that has stalled answers no ping, so it is the kernel that finds one that has gone.
+    socket.setKeepAlive(true, 30_000);
+    sockets.handleUpgrade(request, socket, head, (client) => {
+      const attachment = { client, ticket, standing };
+      attachments.add(attachment);
+      client.on("error", () => {}).on("close", () => attachments.delete(attachment));
+      client.pause();
+      // A change that was announced while this was being let in was not for it yet.
+      stale.add(attachment);
+      void review.run();
+      carry(attachment).catch((error) => closeFor(client, error));
+    });
+  }
+
+  server.on("upgrade", (request, socket: Socket, head) => {
+    socket.on("error", () => {});
+    accept(request, socket, head).catch((error) => {
+      const { status, body } = failureReply(error, newId("req"), log);
+      const headers = `content-type: application/json\r\ncontent-length: ${Buffer.byteLength(body)}\r\nconnection: close`;
+      socket.end(`HTTP/1.1 ${status} Refused\r\n${headers}\r\n\r\n${body}`, () => socket.destroy());
+    });
+  });
+  const subscriptions = [feed.subscribe("access", markStale), feed.subscribe("run", (id) => id && markStale(id))];
+  const pings = setInterval(() => {
+    for (const { client } of attachments) if (client.bufferedAmount === 0) notify(client, { type: "ping" });
+  }, attachPingMs).unref();
+
+  return {
+    async stop() {
+      clearInterval(pings);
+      for (const unsubscribe of subscriptions) unsubscribe();
+      sockets.close();
+      for (const { client } of attachments) client.terminate();
+      await review.stop();
+    },
+  };
+}
