@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { closeSync, constants, openSync } from "node:fs";
 import { Socket } from "node:net";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { giveToUser } from "./home.ts";
 import type { Wiring } from "./wiring.ts";
 
 /** How long output is awaited after the command's exit, when something it left running keeps the pipes open. */
@@ -45,6 +46,7 @@ export async function pipeWiring(): Promise<Wiring> {
   const closed = Promise.all([out, err].map((socket) => new Promise((resolve) => socket.on("close", resolve))));
   const input = new Socket({ fd: stdin.write, readable: false, writable: true }).on("error", () => {});
   const ends = [stdin.read, stdout.write, stderr.write];
+  giveToUser(...ends);
   return {
     isTerminal: false,
     ends,

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Writable } from "node:stream";
 import { ReadStream } from "node:tty";
 import type { TerminalSize } from "@paddock/contract/attach";
+import { giveToUser } from "./home.ts";
 import type { Wiring } from "./wiring.ts";
 
 /** node-pty's binding, which is beside the daemon in the payload. */
@@ -41,6 +42,7 @@ export function terminalWiring({ cols, rows }: TerminalSize): Wiring & { resize(
   // Kept open to the end: when the last copy closes, Node takes a short read for the end of the output.
   const slave = openSync(pty, constants.O_RDWR | constants.O_NOCTTY);
   closeSync(nonBlocking);
+  giveToUser(slave);
   inheritedFds.add(master);
   const output = new ReadStream(master).on("error", () => {});
   const input = inputTo(master);

@@ -1,9 +1,6 @@
-import { generateKeyPairSync, randomInt, sign } from "node:crypto";
+import { generateKeyPairSync, sign } from "node:crypto";
 import { EventEmitter, once } from "node:events";
-import { readdirSync } from "node:fs";
 import type { ClientHttp2Session, IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
-import { connect } from "node:net";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   type BootSettings,
@@ -14,9 +11,9 @@ import {
   pingEveryMs,
   protocolVersion,
   signedText,
-  webSocketOptions,
 } from "@paddock/tunnel";
-import { WebSocket } from "ws";
+import type { WebSocket } from "ws";
+import { dialler } from "./transport.ts";
 
 export type StreamHandler = (stream: ServerHttp2Stream, headers: IncomingHttpHeaders) => void;
 
@@ -28,6 +25,7 @@ const refusedRetryMs = 5_000;
 export class Tunnel {
   readonly #settings: BootSettings;
   readonly #onStream: StreamHandler;
+  readonly #open: () => WebSocket;
   readonly #keys = generateKeyPairSync("ed25519");
   readonly #changes = new EventEmitter().setMaxListeners(0);
   #enrolled = false;
@@ -36,6 +34,7 @@ export class Tunnel {
   constructor(settings: BootSettings, onStream: StreamHandler) {
     this.#settings = settings;
     this.#onStream = onStream;
+    this.#open = dialler(settings.transport);
   }
 
   /** The session for connections outward. Waits while the tunnel is being dialled again. */
@@ -56,11 +55,7 @@ export class Tunnel {
 
   /** Resolves with the close code when the connection ends. */
   async #dial(): Promise<number> {
-    const { socketFolder } = this.#settings.transport;
-    const names = readdirSync(socketFolder);
-    const path = join(socketFolder, names[randomInt(names.length)] ?? "");
-    const socket = new WebSocket("ws://gateway/tunnel", { ...webSocketOptions, createConnection: () => connect(path) });
-
+    const socket = this.#open();
     const silence = setTimeout(() => socket.terminate(), 3.5 * pingEveryMs);
     socket.on("error", () => {}).on("ping", () => silence.refresh());
     socket.once("message", (challenge) => {

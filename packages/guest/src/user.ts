@@ -2,10 +2,9 @@ import { type ChildProcess, type StdioOptions, spawn } from "node:child_process"
 import { once } from "node:events";
 import { dirname, resolve } from "node:path";
 import type { LiveRequest } from "@paddock/tunnel";
+import { home } from "./home.ts";
 import { inheritedFds } from "./pty.ts";
 import type { Wiring } from "./wiring.ts";
-
-const home = "/home/agent";
 
 const defaults = {
   HOME: home,

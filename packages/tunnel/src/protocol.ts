@@ -32,9 +32,14 @@ export const reasonHeader = "paddock-reason";
 export interface BootSettings {
   runId: string;
   enrolmentToken: string;
-  /** Each gateway on this host has a socket in the folder. */
-  transport: { socketFolder: string };
+  transport: Transport;
 }
+
+export type Transport =
+  /** Each gateway on this host has a socket in the folder. */
+  | { socketFolder: string }
+  /** A ws: or wss: address; with no path, /tunnel is meant. `authority`, in PEM, replaces the usual roots. */
+  | { url: string; authority?: string | undefined };
 
 /** The gateway's first message. */
 export interface Challenge {
