@@ -1,0 +1,114 @@
+// The real agents, from npm, against a scripted provider.
+import { afterAll, describe, expect, test } from "vitest";
+import { bin, run } from "#test/commands.ts";
+import { gitServers } from "#test/git-servers.ts";
+import { up } from "#test/installation.ts";
+import { providerKey, startProvider } from "#test/provider.ts";
+import { world } from "#test/sites.ts";
+import { inTerminal } from "#test/terminal.ts";
+import { runsCommand } from "#test/tool-calls.ts";
+
+const [provider, git, sites] = await Promise.all([startProvider(), gitServers(), world()]);
+await sites.add("git.test:22", git.ssh);
+afterAll(() => Promise.all([provider.close(), sites.close()]));
+
+const paddock = await up({ env: { ...sites.env(), PADDOCK_NPM_REGISTRY: process.env.npm_config_registry } });
+const cloud = (...args) => run([...bin.agent, "cloud", ...args], { env: paddock.cliEnv });
+const onTerminal = (...args) => inTerminal([...bin.agent, "cloud", ...args], { env: paddock.cliEnv });
+const items = async (path) => (await paddock.api.ok("GET", path)).items;
+const named = async (name) => paddock.handle((await items(`${paddock.org}/workspaces?name=${name}`))[0]);
+const addProvider = (protocol) =>
+  paddock.api.ok("PUT", `/v1/providers/${protocol}`, {
+    protocol,
+    baseUrl: provider.url + (protocol === "openai" ? "/v1" : ""),
+    apiKey: providerKey,
+  });
+
+test("nothing is created without a provider, without credit, or for a question with nobody to ask", async () => {
+  const refused = (pattern, code = 1) => ({ code, stdout: "", stderr: expect.stringMatching(pattern) });
+  expect(await cloud("run", "--agent", "claude", "task")).toEqual(refused(/provider set anthropic/));
+  await addProvider("openai");
+  const poor = await paddock.api.ok("POST", "/v1/orgs", { name: "poor" });
+  expect(await cloud("run", "--agent", "codex", "--org", poor.id, "task")).toEqual(refused(/credit grant/));
+  expect(await cloud("run", "--agent", "codex", "--permissions", "ask", "task")).toEqual(refused(/terminal/, 2));
+  expect(await cloud("run", "--agent", "codex", "--push", "task")).toEqual(refused(/repository/, 2));
+  expect(await cloud("run", "--agent", "codex", "--budget", "$5", "task")).toEqual(refused(/credits/, 2));
+  expect([await items(`${paddock.org}/workspaces`), await items(`/v1/orgs/${poor.id}/workspaces`)]).toEqual([[], []]);
+});
+
+describe.each([
+  ["opencode", "gpt-6.3-astra", /Ask anything/],
+  ["codex", "gpt-6.3-astra", /gpt-6.3-astra/i],
+  ["claude", "claude-opus-5-6", /bypass permissions on/i],
+])("%s", (agent, model, prompt) => {
+  const again = (...args) => cloud("run", "--agent", agent, "--workspace", agent, ...args);
+
+  test("changes a file with no egress, and the ledger has the charge", async () => {
+    if (agent === "claude") await addProvider("anthropic");
+    provider.script = runsCommand('echo "$AI_AGENT" | cut -c1-5 >made.txt');
+    const own = ["--env", "OPENAI_API_KEY=the-apps-own", "--env", "ANTHROPIC_API_KEY=the-apps-own"];
+    const args = ["--name", agent, "--egress", "none", "--budget", "500", "--stop-when-done", "--json", ...own];
+    const result = await cloud("run", "--agent", agent, ...args, "--", "-make the marmalade");
+    expect(result).toMatchObject({ code: 0, stderr: expect.stringContaining("Hello there") });
+    const workspace = await named(agent);
+    await workspace.reaches("stopped");
+    expect((await cloud("diff", agent)).stdout).toMatch(new RegExp(`b/made.txt\n.*\n\\+${agent.slice(0, 5)}\n$`));
+
+    const usage = await items(`${paddock.org}/usage?workspaceId=${workspace.id}`);
+    const spent = usage.reduce((sum, { credits }) => sum + Number(credits), 0);
+    expect(usage.filter((row) => row.model === model && row.outputTokens === 100).length).toBeGreaterThan(1);
+    expect(Number(JSON.parse(result.stdout).credits)).toBeCloseTo(spent, 5);
+    const ended = (await items(`${paddock.org}/events`)).find(({ type }) => type === "session.ended");
+    expect(ended.data).toMatchObject({ name: agent, reason: "exited", credits: JSON.parse(result.stdout).credits });
+  });
+
+  test("goes on with its conversation after a stop, and ends for good when the budget runs out", async () => {
+    provider.script = runsCommand("true", { endlessly: true });
+    provider.calls.length = 0;
+    const before = Number((await paddock.balance()).balance);
+    const { code, stdout, stderr } = await again("--continue", "--budget", "500", "more");
+    expect(provider.calls.find(({ raw }) => raw.includes("more")).raw).toContain("make the marmalade");
+    expect(stdout + stderr).toMatch(/the budget \\?"session ses_\w+\\?" has [\d.]+ left/);
+    expect([code === 0, stderr]).toEqual([false, expect.stringContaining("ran out of its budget of 500 credits")]);
+    const { balance, held } = await paddock.balance();
+    expect([before - Number(balance) <= 500, before - Number(balance) > 250, held]).toEqual([true, true, "0"]);
+    expect(await items(`${paddock.org}/budgets`)).toEqual([]);
+  });
+
+  test("changes nothing when it may only read", async () => {
+    provider.script = runsCommand("echo no >forbidden.txt");
+    provider.calls.length = 0;
+    await again("--permissions", "read-only", "--budget", "500", "write");
+    expect([provider.calls.length > 1, await (await named(agent)).sh("ls")]).toEqual([true, "made.txt\n"]);
+  });
+
+  test("without a task it opens at its prompt, with no first-run question", async () => {
+    provider.script = runsCommand("true");
+    const terminal = onTerminal("run", "--agent", agent, "--workspace", agent);
+    await terminal.shows(prompt, 90_000);
+    terminal.type("speak");
+    await terminal.shows(/speak/);
+    await expect.poll(() => (terminal.type("\r"), terminal.text()), { interval: 1000, timeout: 60_000 }).toMatch(/Hello there/);
+    terminal.type("\x1d");
+    expect([await terminal.ended, (await cloud("kill", agent)).stdout]).toEqual([0, expect.stringContaining("killed")]);
+    await (await named(agent)).delete();
+  });
+});
+
+test("from a private repository to a pushed branch: a script is told of the key, and a terminal waits for it", async () => {
+  await git.addRepo("app");
+  git.authorize();
+  const args = ["run", "--agent", "claude", "--budget", "500", "--push"];
+  const place = ["--repo", git.sshUrl("git.test", "app"), "--allow", "git.test", "--setup", "echo set up >~/order"];
+  const script = await cloud(...args, "--name", "app", ...place, "Improve the file");
+  expect(script).toMatchObject({ code: 3, stderr: expect.stringMatching(/ssh-ed25519 .*--workspace app/s) });
+
+  provider.script = runsCommand("cat ~/order >>file");
+  const terminal = onTerminal(...args, "--workspace", "app", "Improve the file");
+  await terminal.shows(/Waiting for that/);
+  git.authorize(/ssh-ed25519 \S+/.exec(terminal.text())[0]);
+  expect([await terminal.ended, terminal.text()]).toEqual([0, expect.stringContaining("https://git.test/")]);
+  const [, branch] = /Pushed (\S+): \S+\/compare\/\1$/m.exec(terminal.text());
+  const pushed = await (await named("app")).sh(`git clone -qb ${branch} ${place[1]} check; cd check; git log -1 --format=%s; cat file`);
+  expect(pushed).toMatch(/^Improve the file\n.*set up\n$/s);
+});
