@@ -7,10 +7,11 @@ import { removeScratch } from "../support/scratch.ts";
 import { egress } from "./egress.ts";
 import { ledger } from "./ledger.ts";
 import { installTools, router } from "./router.ts";
+import { sessions } from "./sessions.ts";
 import { start } from "./start.ts";
 import { streams } from "./streams.ts";
 
-const benchmarks = { start, router, streams, ledger, egress };
+const benchmarks = { start, sessions, router, streams, ledger, egress };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = names.find((name) => !(name in benchmarks));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${Object.keys(benchmarks).join(", ")}.`);

@@ -12,7 +12,12 @@ const [provider, git, sites] = await Promise.all([startProvider(), gitServers(),
 await sites.add("git.test:22", git.ssh);
 afterAll(() => Promise.all([provider.close(), sites.close()]));
 
-const paddock = await up({ env: { ...sites.env(), PADDOCK_NPM_REGISTRY: process.env.npm_config_registry } });
+const paddock = await up({
+  env: {
+    PADDOCK_INTERNAL_HOSTS: sites.env().PADDOCK_INTERNAL_HOSTS,
+    PADDOCK_NPM_REGISTRY: process.env.npm_config_registry,
+  },
+});
 const cloud = (...args) => run([...bin.agent, "cloud", ...args], { env: paddock.cliEnv });
 const onTerminal = (...args) => inTerminal([...bin.agent, "cloud", ...args], { env: paddock.cliEnv });
 const items = async (path) => (await paddock.api.ok("GET", path)).items;
@@ -88,7 +93,7 @@ describe.each([
     await terminal.shows(prompt, 90_000);
     terminal.type("speak");
     await terminal.shows(/speak/);
-    await expect.poll(() => (terminal.type("\r"), terminal.text()), { interval: 1000, timeout: 60_000 }).toMatch(/Hello there/);
+    await terminal.typesUntil("\r", /Hello there/);
     terminal.type("\x1d");
     expect([await terminal.ended, (await cloud("kill", agent)).stdout]).toEqual([0, expect.stringContaining("killed")]);
     await (await named(agent)).delete();
@@ -109,6 +114,8 @@ test("from a private repository to a pushed branch: a script is told of the key,
   git.authorize(/ssh-ed25519 \S+/.exec(terminal.text())[0]);
   expect([await terminal.ended, terminal.text()]).toEqual([0, expect.stringContaining("https://git.test/")]);
   const [, branch] = /Pushed (\S+): \S+\/compare\/\1$/m.exec(terminal.text());
-  const pushed = await (await named("app")).sh(`git clone -qb ${branch} ${place[1]} check; cd check; git log -1 --format=%s; cat file`);
+  const pushed = await (await named("app")).sh(
+    `git clone -qb ${branch} ${place[1]} check; cd check; git log -1 --format=%s; cat file`,
+  );
   expect(pushed).toMatch(/^Improve the file\n.*set up\n$/s);
 });

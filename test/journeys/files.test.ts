@@ -18,7 +18,8 @@ const quiet = { code: 0, stdout: "", stderr: "" };
 test("a folder goes in and comes back the same, with its modes, links and awkward names", async () => {
   const source = join(here, "-my tree");
   fs.mkdirSync(join(source, "empty", "deeper"), { recursive: true });
-  for (const name of ["@at", "--flag", "new\nline", "back\\n", "é日本".repeat(25), ".hidden"]) fs.writeFileSync(join(source, name), name);
+  for (const name of ["@at", "--flag", "new\nline", "back\\n", "é日本".repeat(25), ".hidden"])
+    fs.writeFileSync(join(source, name), name);
   fs.writeFileSync(join(source, "big"), randomBytes(5_000_000), { mode: 0o755 });
   fs.writeFileSync(join(source, "nothing"), "");
   fs.symlinkSync("../big", join(source, "empty", "link"));
@@ -32,27 +33,51 @@ test("a folder goes in and comes back the same, with its modes, links and awkwar
 test("a file is placed as cp would place it, and what is missing is named", async () => {
   fs.writeFileSync(join(here, "a.txt"), "a");
   fs.mkdirSync(join(here, "into"));
-  for (const target of ["box:b.txt", "box:made/", "box:/tmp"]) expect(await cloud("cp", "a.txt", target)).toEqual(quiet);
+  for (const target of ["box:b.txt", "box:made/", "box:/tmp"])
+    expect(await cloud("cp", "a.txt", target)).toEqual(quiet);
   expect(await workspace.sh("cat b.txt made/a.txt /tmp/a.txt")).toBe("aaa");
-  for (const [from, to] of [["box:b.txt", "into"], ["box:made/.", "into"], ["box:made", "into/"]])
+  for (const [from, to] of [
+    ["box:b.txt", "into"],
+    ["box:made/.", "into"],
+    ["box:made", "into/"],
+  ])
     expect(await cloud("cp", from, to)).toEqual(quiet);
-  expect(fs.readdirSync(join(here, "into"), { recursive: true }).sort()).toEqual(["a.txt", "b.txt", "made", "made/a.txt"]);
-  for (const [from, to] of [["box:absent", "x"], ["absent", "box:"], ["a.txt", "box:absent/x"], ["box:b.txt", "absent/x"]])
-    expect(await cloud("cp", from, to)).toMatchObject({ code: 1, stderr: expect.stringMatching(/no (file or )?folder absent/) });
+  expect(fs.readdirSync(join(here, "into"), { recursive: true }).sort()).toEqual([
+    "a.txt",
+    "b.txt",
+    "made",
+    "made/a.txt",
+  ]);
+  for (const [from, to] of [
+    ["box:absent", "x"],
+    ["absent", "box:"],
+    ["a.txt", "box:absent/x"],
+    ["box:b.txt", "absent/x"],
+  ])
+    expect(await cloud("cp", from, to)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/no (file or )?folder absent/),
+    });
 });
 
 test("a port on the loopback is forwarded, with a half-close; a closed one is named, and a stop ends it", async () => {
   const other = await paddock.running();
-  const echo = "require('net').createServer({ allowHalfOpen: true }, (s) => s.pipe(s)).listen(3000, '127.0.0.1', () => require('fs').writeFileSync('up', ''))";
+  const echo =
+    "require('net').createServer({ allowHalfOpen: true }, (s) => s.pipe(s)).listen(3000, '127.0.0.1', () => require('fs').writeFileSync('up', ''))";
   await other.sh(`node -e "${echo}" >/dev/null & until [ -e up ]; do sleep 0.02; done`);
-  const client = start([...bin.agent, "cloud", "port-forward", other.name, "0:3000", "0:3001"], { env: paddock.cliEnv });
+  const client = start([...bin.agent, "cloud", "port-forward", other.name, "0:3000", "0:3001"], {
+    env: paddock.cliEnv,
+  });
   const [, open, closed] = await client.printed(/127.0.0.1:(\d+) .*\n127.0.0.1:(\d+) /);
   const bytes = randomBytes(8_000_000);
   const echoed = await Promise.all([1, 2, 3].map(() => buffer(connect(open, "127.0.0.1").end(bytes))));
   expect(echoed.map((each) => each.equals(bytes))).toEqual([true, true, true]);
   await expect(buffer(connect(closed, "127.0.0.1"))).rejects.toThrow("ECONNRESET");
   await other.stop();
-  expect(await client.ended).toMatchObject({ code: 1, stderr: expect.stringMatching(/Nothing listens on port 3001.*is stop/s) });
+  expect(await client.ended).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/Nothing listens on port 3001.*is stop/s),
+  });
 });
 
 test("what npm -g and pip install is in the home and on the path, also after a stop", async () => {

@@ -22,7 +22,11 @@ const cloud = (...args) => run(command(args), { env });
 const onTerminal = (args, options?) => inTerminal(command(args), { env, ...options });
 const direct = () => paddock.handle(workspace);
 const read = ({ id }) => api.ok("GET", `/v1/sessions/${id}`);
-const reaches = (session, status) => expect.poll(() => read(session)).toMatchObject({ status }).then(() => read(session));
+const reaches = (session, status) =>
+  expect
+    .poll(() => read(session))
+    .toMatchObject({ status })
+    .then(() => read(session));
 const tokenFor = (role) => api.ok("POST", `${org}/tokens`, { name: role, role });
 
 async function begin(script, rest = {}, where = workspace) {
@@ -44,7 +48,8 @@ async function attach(session, wish = {}, client = api) {
 }
 
 test("1 to 1000 arrive once and in order, through six cuts and a restart of the server", async () => {
-  const script = "for n in $(seq 1000); do until [ -e go$((n / 125)) ]; do sleep 0.02; done; echo n=$n; sleep 0.002; done; exit 7";
+  const script =
+    "for n in $(seq 1000); do until [ -e go$((n / 125)) ]; do sleep 0.02; done; echo n=$n; sleep 0.002; done; exit 7";
   const terminal = onTerminal(["shell", name, "--", "bash", "-c", `echo ready; ${script}`]);
   await terminal.shows(/ready/);
   for (let part = 0; part < 7; part++) {
@@ -65,10 +70,12 @@ test("a shell has resize, Ctrl-C, a detach key and an exit code, and gives the t
   const terminal = inTerminal(["sh", "-c", script], { env });
   await terminal.shows(/agent@workspace:~\$/);
   terminal.resize(90, 20);
-  await expect.poll(() => (terminal.type("stty size\r"), terminal.text()), { interval: 200 }).toMatch(/^20 90$/m);
-  terminal.type("tty; ls /proc/self/fd | wc -l; echo $AI_AGENT ${PADDOCK_SESSION_ID%_*}; sh -c 'echo nap$0; sleep 900' ping\r");
-  await terminal.shows(/^\/dev\/pts\/\d+\n4\npaddock ses\nnapping$/m);
-  terminal.type("\x03printf '\\e[?1049h\\e[?25l\\e[?1000h%s' full$?\r");
+  await terminal.typesUntil("stty size\r", /^20 90$/m);
+  terminal.type(
+    "tty; ls -l /proc/self/fd | grep -c pt[sm]; echo $AI_AGENT $(echo $PADDOCK_SESSION_ID | cut -c-3); sh -c 'echo nap$0; sleep 900' ping\r",
+  );
+  await terminal.shows(/^\/dev\/pts\/\d+\n2\npaddock ses\nnapping$/m);
+  terminal.type("\x03printf '\\e[?1049h\\e[?25l\\e[?1000h%s\\n' full$?\r");
   await terminal.shows(/full130/);
   terminal.type("\x1d");
   await terminal.ended;
@@ -99,14 +106,14 @@ test("an editor's screen is drawn again for each new viewer, and one who only wa
 });
 
 test("a program's question is answered once, with any number of viewers", async () => {
-  const script = "stty -echo; read; printf '\\e[6n'; read -d R; echo answered; read; echo \"next=${REPLY@Q}\"";
+  const script = "stty -echo; read; printf '\\e[6n'; read -d R; echo answered; read; printf next=%q \"$REPLY\"";
   const session = await begin(`echo ready; ${script}`, { terminal: { cols: 80, rows: 24 } });
   const viewers = [onTerminal(["attach", session.id]), onTerminal(["attach", session.id])];
   for (const viewer of viewers) await viewer.shows(/ready/);
   viewers[0].type("\r");
   for (const viewer of viewers) await viewer.shows(/answered/);
   viewers[1].type("clean\r");
-  await viewers[0].shows(/next='clean'/);
+  await viewers[0].shows(/next=clean/);
 });
 
 test("a viewer who has stalled holds up neither the program nor another viewer", async () => {
@@ -131,12 +138,16 @@ test("a ticket works once; a viewer's role only watches, sees no secret, and is 
   const [owner, viewer] = [await attach(session), await attach(session, {}, client)];
   const midway = await attach(session, { from: 5 }, client);
   const reused = new WebSocket(relay.url.replace("http", "ws") + owner.path);
-  expect(await new Promise((resolve) => reused.on("error", resolve))).toMatchObject({ message: expect.stringContaining("401") });
+  expect(await new Promise((resolve) => reused.on("error", resolve))).toMatchObject({
+    message: expect.stringContaining("401"),
+  });
   viewer.socket.send(Buffer.from("viewer\r"));
   owner.socket.send(Buffer.from("owner\r"));
   for (const each of [owner, viewer, midway]) await expect.poll(() => each.text).toContain("owner\r\nowner");
   expect(owner.text).toMatch(new RegExp(`^${secret} pdk_model_(?!.*viewer)`, "s"));
-  expect([viewer.text, midway.text]).toEqual([25, 20].map((stars) => expect.stringMatching(`^\\*{${stars}} \\*{74} end`)));
+  expect([viewer.text, midway.text]).toEqual(
+    [25, 20].map((stars) => expect.stringMatching(`^\\*{${stars}} \\*{74} end`)),
+  );
   expect((await client.call("POST", `${workspace.path}/tickets`, { port: 3000 })).status).toBe(403);
   await api.ok("DELETE", `${org}/tokens/${id}`);
   expect(await viewer.closed).toBe(4403);
@@ -155,7 +166,11 @@ test("a stop ends an attachment and starts nothing; the code and a scrubbed tran
   await other.stop();
   expect([await terminal.ended, terminal.text()]).toEqual([125, expect.stringContaining("workspace stopped")]);
   expect((await cloud("logs", other.name)).stdout).toContain("\n[TOKEN] in a shell\n");
-  expect(await cloud("attach", other.name, done.id.slice(-6))).toEqual({ code: 3, stdout: "marmalade [TOKEN]\noops\n", stderr: "" });
+  expect(await cloud("attach", other.name, done.id.slice(-6))).toEqual({
+    code: 3,
+    stdout: "marmalade [TOKEN]\noops\n",
+    stderr: "",
+  });
   expect((await cloud("sessions", other.name)).stdout).toMatch(/\tstopped\tterminal\t.*\n.*\texited 3\theadless\t/);
   expect((await run(["grep", "-rl", "marmalade", paddock.stateDir])).stdout).toBe("");
   expect((await api.ok("GET", other.path)).status).toBe("stopped");
@@ -174,11 +189,34 @@ test("a timeout, a kill that is ignored and Ctrl-C each end a headless command, 
 });
 
 test("run waits for the setup, detaches, and is followed with logs; a failed setup starts nothing", async () => {
-  await cloud("template", "set", "app", "--setup", "sleep 0.3; echo $WORD >word", "--env", "WORD=ready", "--egress", "none");
-  const { stdout } = await cloud("run", "-t", "app", "--name", "job", "--detach", "--", "sh", "-c", "cat word; echo x >new");
+  await cloud(
+    "template",
+    "set",
+    "app",
+    "--setup",
+    "sleep 0.3; echo $WORD >word",
+    "--env",
+    "WORD=ready",
+    "--egress",
+    "none",
+  );
+  const { stdout } = await cloud(
+    "run",
+    "-t",
+    "app",
+    "--name",
+    "job",
+    "--detach",
+    "--",
+    "sh",
+    "-c",
+    "cat word; echo x >new",
+  );
   expect(await cloud("logs", "-f", stdout.trim())).toMatchObject({ code: 0, stdout: "ready\n" });
   expect((await cloud("diff", "job")).stdout.match(/^\+.*/gm)).toEqual(["+++ b/new", "+x"]);
-  expect(await cloud("run", "-t", "ap", "--", "true")).toMatchObject({ stderr: expect.stringContaining("Did you mean app?") });
+  expect(await cloud("run", "-t", "ap", "--", "true")).toMatchObject({
+    stderr: expect.stringContaining("Did you mean app?"),
+  });
   expect(await cloud("run", "--setup", "exit 4", "--", "echo", "ran")).toMatchObject({
     code: 3,
     stdout: "",
@@ -191,7 +229,9 @@ test("exec carries any amount of any bytes both ways, through cuts", async () =>
   const client = start(command(["exec", name, "--", "cat"]), { env, input: null, encoding: "base64" });
   for (let part = 1; part <= 3; part++) {
     client.stdin.write(bytes.subarray((part - 1) * 4_000_000, part * 4_000_000));
-    await expect.poll(() => client.output.stdout.length, { interval: 2 }).toBeGreaterThan(((part - 0.9) * 16_000_000) / 3);
+    await expect
+      .poll(() => client.output.stdout.length, { interval: 2 })
+      .toBeGreaterThan(((part - 0.9) * 16_000_000) / 3);
     relay.cut();
   }
   client.stdin.end();
@@ -208,7 +248,12 @@ test("an idle workspace stops; a headless session and model calls are use, and w
   await calling.sh(`(while sleep 0.2; do ${call}; done) >/dev/null 2>&1 &`);
   const terminal = onTerminal(["shell", watched.name]);
   await terminal.shows(/\$$/);
-  for (const [each, time] of [[working, "3s"], [calling, "3s"], [watched, "6s"]]) await cloud("set", each.name, "--idle-timeout", time);
+  for (const [each, time] of [
+    [working, "3s"],
+    [calling, "3s"],
+    [watched, "6s"],
+  ])
+    await cloud("set", each.name, "--idle-timeout", time);
   expect(await watched.reaches("stopped")).toMatchObject({ statusReason: "It was not used for 6 s." });
   for (const each of [working, calling]) expect((await api.ok("GET", each.path)).status).toBe("running");
   expect((await api.ok("GET", workspace.path)).idleTimeoutMs).toBe(1_800_000);

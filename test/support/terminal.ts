@@ -23,7 +23,10 @@ export function inTerminal([file, ...args], { env = {}, cols = 100, rows = 30 } 
   function text() {
     const { active } = emulator.buffer;
     const lines = Array.from({ length: active.length }, (_, row) => active.getLine(row));
-    return lines.map((line) => `${line.isWrapped ? "" : "\n"}${line.translateToString(true)}`).join("").trim();
+    return lines
+      .map((line) => `${line.isWrapped ? "" : "\n"}${line.translateToString(true)}`)
+      .join("")
+      .trim();
   }
   return {
     pid: child.pid,
@@ -33,6 +36,10 @@ export function inTerminal([file, ...args], { env = {}, cols = 100, rows = 30 } 
     raw: () => raw,
     type: (keys) => child.write(keys),
     shows: (pattern, timeout = 30_000) => expect.poll(text, { timeout }).toMatch(pattern),
+    async typesUntil(keys, pattern) {
+      const shown = () => (pattern.test(text()) || child.write(keys) ? text() : "");
+      await expect.poll(shown, { interval: 500, timeout: 60_000 }).toMatch(pattern);
+    },
     resize(cols, rows) {
       emulator.resize(cols, rows);
       child.resize(cols, rows);

@@ -2,10 +2,10 @@
 const event = (data) => `event: ${data.type}\ndata: ${JSON.stringify(data)}\n\n`;
 let serial = 0;
 
-const toolsOf = (body) => [
-  ...(body.tools ?? []),
-  ...(Array.isArray(body.input) ? body.input : []).flatMap((item) => item.tools ?? []),
-].flatMap((tool) => tool.tools?.map((inner) => ({ ...inner, namespace: tool.name })) ?? tool);
+const toolsOf = (body) =>
+  [...(body.tools ?? []), ...(Array.isArray(body.input) ? body.input : []).flatMap((item) => item.tools ?? [])].flatMap(
+    (tool) => tool.tools?.map((inner) => ({ ...inner, namespace: tool.name })) ?? tool,
+  );
 
 const calls = {
   "/v1/messages"({ body }, command, usage) {
@@ -50,7 +50,10 @@ const calls = {
 
   "/v1/chat/completions"({ body }, command) {
     const call = { name: "bash", arguments: JSON.stringify({ command, description: "Run it" }) };
-    const delta = { role: "assistant", tool_calls: [{ index: 0, id: `call_${++serial}`, type: "function", function: call }] };
+    const delta = {
+      role: "assistant",
+      tool_calls: [{ index: 0, id: `call_${++serial}`, type: "function", function: call }],
+    };
     const chunk = { id: "chatcmpl-1", model: body.model, choices: [{ index: 0, delta, finish_reason: "tool_calls" }] };
     return body.tools?.length && { events: (events) => [`data: ${JSON.stringify(chunk)}\n\n`, ...events.slice(-2)] };
   },

@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { runOk } from "#test/commands.ts";
 import { scratch } from "#test/scratch.ts";
 import { endProcess, isAlive, lockFile, readRecord, runProgram, shellWords, startDetached } from "./index.ts";
 
@@ -50,3 +51,11 @@ test("any words reach a shell's command as they are", () =>
     ),
     { numRuns: 40 },
   ));
+
+test("a descriptor that this process inherited does not reach the program", async () => {
+  const files = filesIn(scratch());
+  const script = `import { startDetached } from "@paddock/host";
+    await startDetached(["sh", "-c", "ls /proc/$$/fd; echo end"], ${JSON.stringify(files)});`;
+  await runOk(["bash", "-c", 'exec "$@" 200</dev/null', "-", process.execPath, "--input-type=module", "-e", script]);
+  await expect.poll(() => readFileSync(files.logFile, "utf8")).toBe("0\n1\n2\nend\n");
+});

@@ -60,13 +60,16 @@ export interface DetachedOptions {
   beforeStart?: (pid: number) => Promise<void>;
 }
 
+// Whatever this process inherited, such as a pipe to whoever started it, must not be passed on to a guest.
+const gate = `for fd in /proc/self/fd/*; do fd=\${fd##*/}; [ "$fd" -le 2 ] || exec {fd}>&-; done; read -r _ && exec "$@"`;
+
 /**
  * Starts a program in a session of its own, where it outlives this process. The program is held back until its
  * record is written, so a crash at any point leaves either a recorded process or none.
  */
 export async function startDetached(command: string[], options: DetachedOptions): Promise<ProcessRecord> {
   const log = openSync(options.logFile, "a", 0o600);
-  const child = spawn("/bin/sh", ["-c", 'read -r _ && exec "$@"', "sh", ...command], {
+  const child = spawn("/bin/bash", ["--norc", "-c", gate, "sh", ...command], {
     detached: true,
     cwd: "/",
     env: bareEnvironment,

@@ -98,6 +98,8 @@ export const programPrerequisites = (postgresMajor?: number): ProgramPrerequisit
     debian: "openssh-server",
     conda: "openssh",
   },
+  { ...systemProgram("nano", "nano"), need: "tests" },
+  { ...systemProgram("pip", "python3-pip", ["pip3"]), need: "tests" },
   { ...systemProgram("python3", "python3"), need: "tests" },
   { ...systemProgram("procps", "procps", ["pgrep", "pkill"]), need: "tests" },
 ];
