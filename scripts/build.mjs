@@ -1,6 +1,6 @@
-// Bundles `paddock`, `agent` and the guest daemon into dist/, after installing the dependencies if they are missing.
+// Bundles `paddock`, `agent`, the guest daemon and what VMs need into dist/, after installing the dependencies if they are missing.
 import { spawnSync } from "node:child_process";
-import { mkdirSync, renameSync, utimesSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isBuilt, isInstalled, root, sourceStamp, stampFile } from "./checkout.mjs";
 
@@ -9,6 +9,7 @@ const bundles = [
   { entry: "packages/cli/src/main.ts", name: "agent.js", target: "node20" },
   // As CommonJS it boots far sooner: importing a built-in module also loads all that it would load lazily.
   { entry: "packages/guest/src/main.ts", name: "guest.cjs", target: "node24" },
+  { entry: "packages/compute/src/qemu/keeper.ts", name: "keeper.cjs", target: "node24" },
 ];
 
 const requireForModules =
@@ -47,6 +48,7 @@ async function bundle() {
     writeFileSync(`${path}.new`, outputFiles[0]?.contents ?? "");
     renameSync(`${path}.new`, path);
   }
+  cpSync(join(root, "infra/image"), join(root, "dist/image"), { recursive: true });
   writeFileSync(stampFile, stamp);
 }
 

@@ -29,7 +29,7 @@ function sourcesIn(folder) {
 /** Changes whenever a file that goes into the bundles does. */
 export function sourceStamp() {
   const files = ["package.json", "package-lock.json", "scripts/build.mjs"].concat(
-    ["packages", "services", "migrations"].flatMap(sourcesIn),
+    ["packages", "services", "migrations", "infra/image"].flatMap(sourcesIn),
   );
   return createHash("sha256")
     .update(files.map((file) => `${file} ${modifiedAt(file)}`).join("\n"))

@@ -7,10 +7,10 @@ import { ensureBuilt, root } from "./checkout.mjs";
 
 const tool = (name: string) => join(root, "node_modules/.bin", name);
 
-const tasks: Record<string, { args: string[]; runsProduct?: true }> = {
-  test: { args: [tool("vitest"), "run"], runsProduct: true },
+const tasks: Record<string, { args: string[]; runsProduct?: true; runsVms?: true }> = {
+  test: { args: [tool("vitest"), "run"], runsProduct: true, runsVms: true },
   "test:quick": { args: [tool("vitest"), "run", "--project", "unit"], runsProduct: true },
-  bench: { args: ["test/bench/main.ts"], runsProduct: true },
+  bench: { args: ["test/bench/main.ts"], runsProduct: true, runsVms: true },
   check: { args: [tool("turbo"), "run", "lint", "typecheck", "imports", "--continue"] },
   generate: { args: ["scripts/generate-sdk.ts"] },
 };
@@ -35,6 +35,11 @@ if (task.runsProduct) {
       process.exit(1);
     },
   );
+  // What needs a VM then fails with the same words, and the rest can still run.
+  if (task.runsVms)
+    await requirePrerequisites({ needs: ["qemu", "image"], mayUseApt: true }).catch((error: Error) =>
+      console.error(error.message),
+    );
   // `up` adopts the provider keys that it finds, so nothing of the developer's may reach it.
   const inherited = /^(ANTHROPIC_|OPENAI_|CLAUDE_|AWS_|XDG_|PG|PADDOCK_(?!CACHE_DIR)|DATABASE_URL|REDIS_URL)/;
   home = mkdtempSync(join(tmpdir(), "paddock-home-"));

@@ -10,6 +10,7 @@ import { installTools, router } from "./router.ts";
 import { sessions } from "./sessions.ts";
 import { start } from "./start.ts";
 import { streams } from "./streams.ts";
+import { vm } from "./vm.ts";
 
 const benchmarks = { start, sessions, router, streams, ledger, egress };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);

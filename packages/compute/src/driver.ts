@@ -15,12 +15,14 @@ export interface MachineSpec {
 export type MachineState =
   | { state: "absent" }
   | { state: "running" }
-  /** `log` may hold the guest's words: it is for the operator, never for the database. */
-  | { state: "exited"; hostRestarted: boolean; log: string };
+  /** `log` may hold the guest's words: it is for the operator, never for the database. `reason` is the driver's own. */
+  | { state: "exited"; hostRestarted: boolean; log: string; reason?: string | undefined };
 
 export interface Driver {
   readonly name: string;
   readonly isolation: Isolation;
+  /** How long its starts may take, unless the operator says. */
+  readonly startTimeoutMs?: number;
 
   /** Leaves an existing disk as it is. */
   createDisk(disk: DiskSpec): Promise<void>;

@@ -2,5 +2,9 @@
 export type * from "./driver.ts";
 export { DriverError } from "./driver.ts";
 export { assemblePayload } from "./payload.ts";
+export { chooseAccelerator } from "./qemu/accelerator.ts";
+export { checkFolder } from "./qemu/checked-folder.ts";
+export { qemuDriver, readConsoleLog } from "./qemu/driver.ts";
+export { buildImage, type ImageChoice, imageFolderOf } from "./qemu/image.ts";
 export { sandboxDriver } from "./sandbox/driver.ts";
 export { isSystemPath } from "./sandbox/system-view.ts";

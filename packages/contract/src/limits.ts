@@ -16,6 +16,14 @@ export const limits = {
   stopGraceMs: 5_000,
   guestWaitMs: 15_000,
 
+  emulatedStartTimeoutMs: 360_000,
+  vmShutdownMs: 30_000,
+  vmOverheadBytes: 384 * MiB,
+  hostReserveBytes: 1024 * MiB,
+  consoleLogBytes: 1 * MiB,
+  imagePackages: 500,
+  imageBuildMs: 3_600_000,
+
   // Linux takes 128 KiB for one string and 2 MiB for arguments and environment together.
   variableNameCharacters: 128,
   variableValueBytes: 130_000,

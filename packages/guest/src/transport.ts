@@ -1,9 +1,20 @@
-import { randomInt } from "node:crypto";
-import { readdirSync } from "node:fs";
-import { connect } from "node:net";
-import { join } from "node:path";
-import { type Transport, webSocketOptions } from "@paddock/tunnel";
+import { spawn } from "node:child_process";
+import { openSync } from "node:fs";
+import { connect, type Socket } from "node:net";
+import type { Readable, Writable } from "node:stream";
+import { anyGatewayIn, SerialLine, type Transport, webSocketOptions } from "@paddock/tunnel";
 import { WebSocket } from "ws";
+
+/** Node cannot poll a device, and would spend a thread's round trip on every page, so `cat` stands between. */
+function openSerialPort(path: string): SerialLine {
+  const port = openSync(path, "r+");
+  const reader = spawn("/bin/cat", { stdio: [port, "pipe", "inherit"] });
+  const writer = spawn("/bin/cat", { stdio: ["pipe", port, "inherit"] });
+  const line = new SerialLine(writer.stdin as Writable);
+  // Without the port nothing can reach this machine again, and the daemon's exit ends it.
+  void line.listen(reader.stdout as Readable).then(() => process.exit(1));
+  return line;
+}
 
 /** Returns a function that opens a new WebSocket to a gateway. */
 export function dialler(transport: Transport): () => WebSocket {
@@ -12,9 +23,9 @@ export function dialler(transport: Transport): () => WebSocket {
     if (url.pathname === "/") url.pathname = "/tunnel";
     return () => new WebSocket(url, { ...webSocketOptions, ca: transport.authority });
   }
-  return () => {
-    const names = readdirSync(transport.socketFolder);
-    const path = join(transport.socketFolder, names[randomInt(names.length)] ?? "");
-    return new WebSocket("ws://gateway/tunnel", { ...webSocketOptions, createConnection: () => connect(path) });
-  };
+  const over = (socket: Socket) =>
+    new WebSocket("ws://gateway/tunnel", { ...webSocketOptions, createConnection: () => socket });
+  if ("socketFolder" in transport) return () => over(connect(anyGatewayIn(transport.socketFolder)));
+  const line = openSerialPort(transport.serialPort);
+  return () => over(line.dial() as Socket);
 }

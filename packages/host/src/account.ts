@@ -42,6 +42,8 @@ export interface AccountOptions {
   folders: string[];
   /** Gives the account a /dev/fuse of its own, since the host's may be for root only. */
   fuse?: boolean;
+  /** The same for /dev/kvm. */
+  kvm?: boolean;
   /** Gives the account a name, which PostgreSQL insists on. */
   name?: string;
 }
@@ -50,13 +52,14 @@ export interface AccountOptions {
  * Wraps a command so that it never runs as root. The pid stays the same, and the mounts exist only for it.
  * For an ordinary user the command is returned as it is.
  */
-export function withoutRoot(command: string[], { uid, folders, fuse, name }: AccountOptions): string[] {
+export function withoutRoot(command: string[], { uid, folders, fuse, kvm, name }: AccountOptions): string[] {
   if (!isRoot()) return command;
   const lines = ["set -e", "umask 022"];
-  if (fuse || name) {
+  if (fuse || kvm || name) {
     // A moment's tmpfs holds the stand-in files; they stay mounted after it is taken away.
     lines.push("mount -n -t tmpfs paddock /tmp");
     if (fuse) lines.push("mknod -m 666 /tmp/fuse c 10 229", "mount -n --bind /tmp/fuse /dev/fuse");
+    if (kvm) lines.push("mknod -m 666 /tmp/kvm c 10 232", "mount -n --bind /tmp/kvm /dev/kvm");
     if (name) {
       lines.push(`${shellWords("echo", `${name}:x:${uid}:${uid}::/:/bin/sh`)} >/tmp/passwd`);
       lines.push("mount -n --bind /tmp/passwd /etc/passwd");
@@ -67,3 +70,7 @@ export function withoutRoot(command: string[], { uid, folders, fuse, name }: Acc
   lines.push(`exec setpriv --reuid ${uid} --regid ${uid} --clear-groups --no-new-privs "$@"`);
   return ["unshare", "--mount", "--propagation", "slave", "sh", "-c", lines.join("\n"), "sh", ...command];
 }
+
+/** Wraps a command so that it can make files of any owner. An ordinary user's subordinate ids stand for them. */
+export const asNamespaceRoot = (command: string[]) =>
+  isRoot() ? command : ["unshare", "--map-auto", "--map-root-user", ...command];

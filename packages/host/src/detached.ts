@@ -11,7 +11,7 @@ export interface ProcessRecord {
   bootId: string;
 }
 
-const bootId = () => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+export const bootId = () => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
 
 function startTimeOf(pid: number): string | undefined {
   let stat: string;

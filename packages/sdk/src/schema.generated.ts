@@ -2070,6 +2070,11 @@ export interface operations {
                     maxCreditsPerRequest?: string | null;
                     /** @description It is stopped when it has not been used for this long. Null means never. */
                     idleTimeoutMs?: number | null;
+                    /**
+                     * @description Only while it is stopped. Its disk grows to match, and never shrinks.
+                     * @enum {string}
+                     */
+                    size?: "small" | "medium" | "large";
                     /** @description Cloned into the home at the first start. */
                     repo?: {
                         url: string;

@@ -17,7 +17,9 @@ interface Wanted {
 }
 
 /** Gives the path of a program that was required. */
-export type Programs = (name: "postgres" | "redis-server" | "bwrap" | "gocryptfs" | "sshd") => string;
+export type Programs = (
+  name: "postgres" | "redis-server" | "bwrap" | "gocryptfs" | "sshd" | "qemu-system-x86_64" | "qemu-img",
+) => string;
 
 async function versionOf(program: string): Promise<number> {
   const output = await runProgram([program, "--version"]).catch(() => "");
@@ -40,9 +42,11 @@ function programFinding({ name, conda, debian }: ProgramPrerequisite, path: stri
   return { name, ok: false, detail: "not found", remedy: `As root, run: apt-get install ${debian}${fetched}` };
 }
 
+const isWanted = (need: Need | Need[], needs: Need[]) => [need].flat().some((each) => needs.includes(each));
+
 function kernelFindings({ needs }: Wanted): Promise<Finding[]> {
   const findings = kernelPrerequisites
-    .filter(({ need }) => needs.includes(need))
+    .filter(({ need }) => isWanted(need, needs))
     .map(async ({ name, check }) => {
       const fault = await check();
       return fault
@@ -53,7 +57,7 @@ function kernelFindings({ needs }: Wanted): Promise<Finding[]> {
 }
 
 const wantedPrograms = ({ needs, postgresMajor }: Wanted) =>
-  programPrerequisites(postgresMajor).filter(({ need }) => needs.includes(need));
+  programPrerequisites(postgresMajor).filter(({ need }) => isWanted(need, needs));
 
 /** Checks each prerequisite and changes nothing. */
 export async function inspectHost(wanted: Wanted): Promise<Finding[]> {

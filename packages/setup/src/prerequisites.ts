@@ -2,6 +2,7 @@ import { closeSync, existsSync, globSync, openSync, realpathSync } from "node:fs
 import { dirname } from "node:path";
 import {
   accounts,
+  asNamespaceRoot,
   findProgram,
   isRoot,
   pathFolders,
@@ -11,25 +12,25 @@ import {
   withoutRoot,
 } from "@paddock/host";
 
-/** A private Postgres, a private Redis, the sandbox driver, or the tests. */
-export type Need = "database" | "queue" | "sandbox" | "tests";
+/** A private Postgres, a private Redis, a driver, the build of a guest image, or the tests. */
+export type Need = "database" | "queue" | "sandbox" | "qemu" | "image" | "tests";
 
 export interface ProgramPrerequisite {
   name: string;
-  need: Need;
+  need: Need | Need[];
   /** All must be found; the first stands for the prerequisite. */
   programs: string[];
   /** The folders to search, besides the cache. */
   folders: () => string[];
   debian: string;
-  /** Absent where guests run the program too: they see only the system's folders. */
+  /** Absent where conda-forge lacks it, or where guests run it too: they see only the system's folders. */
   conda?: string;
   accepts?: (version: number) => boolean;
 }
 
 export interface KernelPrerequisite {
   name: string;
-  need: Need;
+  need: Need | Need[];
   /** Resolves to what is wrong and how to mend it, or to nothing. */
   check: () => Promise<{ problem: string; remedy: string } | undefined>;
 }
@@ -84,8 +85,16 @@ export const programPrerequisites = (postgresMajor?: number): ProgramPrerequisit
     debian: "gocryptfs",
     conda: "gocryptfs",
   },
-  systemProgram("util-linux", "util-linux", ["unshare", "nsenter", "setpriv", "flock", "prlimit", "choom"]),
-  systemProgram("mount", "mount", ["mount", "umount"]),
+  {
+    ...systemProgram("util-linux", "util-linux", ["unshare", "nsenter", "setpriv", "flock", "prlimit", "choom"]),
+    need: ["sandbox", "qemu", "image"],
+  },
+  { ...systemProgram("mount", "mount", ["mount", "umount"]), need: ["sandbox", "qemu", "image"] },
+  { ...systemProgram("QEMU", "qemu-system-x86", ["qemu-system-x86_64"]), need: "qemu" },
+  { ...systemProgram("qemu-img", "qemu-utils"), need: "qemu" },
+  { ...systemProgram("e2fsprogs", "e2fsprogs", ["mke2fs"]), need: ["qemu", "image"] },
+  { ...systemProgram("mmdebstrap", "mmdebstrap", ["mmdebstrap", "dpkg-deb", "apt-get"]), need: "image" },
+  ...(isRoot() ? [] : [{ ...systemProgram("uidmap", "uidmap", ["newuidmap", "newgidmap"]), need: "image" as const }]),
   systemProgram("iproute2", "iproute2", ["ip"]),
   systemProgram("git", "git"),
   systemProgram("ssh", "openssh-client"),
@@ -144,7 +153,34 @@ async function checkUserNamespaces() {
   }
 }
 
+async function checkProcessor() {
+  if (process.arch === "x64") return undefined;
+  return { problem: `this host's is ${process.arch}`, remedy: "Use --driver sandbox here." };
+}
+
+async function checkKeyring() {
+  if (existsSync("/usr/share/keyrings/debian-archive-keyring.gpg")) return undefined;
+  return { problem: "not found", remedy: "As root, run: apt-get install debian-archive-keyring" };
+}
+
+/** An image holds files of many owners, and its build mounts /proc. */
+async function checkImageNamespaces() {
+  try {
+    await runProgram(asNamespaceRoot(["unshare", "--pid", "--fork", "--mount-proc", "true"]));
+    return undefined;
+  } catch (error) {
+    const { message } = error as Error;
+    const remedy = /sub[ug]id|new[ug]idmap/.test(message)
+      ? "As root, install uidmap and give this user a free range: usermod --add-subuids 200000-265535 --add-subgids 200000-265535 USER"
+      : namespaceRemedy();
+    return { problem: `they cannot be made (${message})`, remedy };
+  }
+}
+
 export const kernelPrerequisites: KernelPrerequisite[] = [
   { name: "FUSE", need: "sandbox", check: checkFuse },
   { name: "user namespaces", need: "sandbox", check: checkUserNamespaces },
+  { name: "an x86-64 processor", need: ["qemu", "image"], check: checkProcessor },
+  { name: "Debian's archive keys", need: "image", check: checkKeyring },
+  { name: "namespaces for the image's build", need: "image", check: checkImageNamespaces },
 ];

@@ -6,4 +6,6 @@
 export * from "./frames.ts";
 export * from "./link.ts";
 export * from "./protocol.ts";
+export * from "./serial.ts";
+export * from "./socket-folder.ts";
 export * from "./splice.ts";

@@ -38,6 +38,8 @@ export interface BootSettings {
 export type Transport =
   /** Each gateway on this host has a socket in the folder. */
   | { socketFolder: string }
+  /** A device whose other end passes each connection to a gateway. See `SerialLine`. */
+  | { serialPort: string }
   /** A ws: or wss: address; with no path, /tunnel is meant. `authority`, in PEM, replaces the usual roots. */
   | { url: string; authority?: string | undefined };
 

@@ -57,7 +57,11 @@ export function nextStep({ desired, generation, mayStart }: Intent, observed: Ob
   if (machine.state === "exited" && machine.hostRestarted) return { kind: "replaceRun" };
   if (machine.state === "exited" || (machine.state === "absent" && run.launched)) {
     const when = run.ready ? "stopped unexpectedly" : "exited while it was starting";
-    return { kind: "fail", reason: `The machine ${when}. The disk is kept, and the operator's log has the details.` };
+    const why = machine.state === "exited" && machine.reason ? ` ${machine.reason}` : "";
+    return {
+      kind: "fail",
+      reason: `The machine ${when}.${why} The disk is kept, and the operator's log has the details.`,
+    };
   }
   if (run.deliveredMsAgo !== null) {
     // A script that waits for `running` expects its repository to be there, but a slow clone must not fail the start.

@@ -127,7 +127,13 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
 
     change: (id: string, change: WorkspaceChange) =>
       update(id, async (tx, record) => {
-        const { maxCreditsPerRequest, idleTimeoutMs, ...plan } = change;
+        const { maxCreditsPerRequest, idleTimeoutMs, size = record.size, ...plan } = change;
+        if (size !== record.size) {
+          // A run is built, and charged, for one size.
+          if (record.desired !== "stopped" || record.runId)
+            throw wrongState(record, `Its size can change only while it is stopped: agent cloud stop ${record.name}`);
+          await tx.updateTable("workspaces").set({ size }).where("id", "=", record.id).execute();
+        }
         if (idleTimeoutMs !== undefined)
           await tx.updateTable("workspaces").set({ idleTimeoutMs }).where("id", "=", record.id).execute();
         await changePlan(tx, record, plan);
@@ -138,6 +144,7 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
         }
         await caller.audit(tx, record.orgId, "workspace.change", record.id, {
           fields: Object.keys(change),
+          size: change.size,
           maxCreditsPerRequest,
           repo: plan.repo,
         });

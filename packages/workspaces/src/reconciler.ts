@@ -18,12 +18,16 @@ import { hasDueSessions, hasStaleSessions, owesMachineTime } from "./sweep.ts";
 
 export interface ReconcilerDependencies extends GuestDependencies {
   driver: Driver;
+  /** A wake-up goes to any worker, so each also has the drivers that the others sweep for. */
+  otherDrivers?: Driver[];
   log: Logger;
-  startTimeoutMs: number;
+  /** Each driver's own if absent. */
+  startTimeoutMs?: number | undefined;
 }
 
 interface Look {
   workspace: WorkspaceRecord;
+  driver: Driver;
   observed: Observation;
   run?: runs.Run;
   tunnel?: TunnelAddress | undefined;
@@ -80,7 +84,7 @@ export class Reconciler {
   }
 
   async #look(id: WorkspaceId): Promise<Look | undefined> {
-    const { database, driver } = this.#deps;
+    const { database, otherDrivers = [] } = this.#deps;
     const workspace = await workspaceRecords(database.system)
       .select([hasStaleSessions.as("hasStaleSessions"), hasDueSessions.as("hasDueSessions"), seemsIdle.as("seemsIdle")])
       .select(
@@ -89,10 +93,17 @@ export class Reconciler {
       )
       .where("workspaces.id", "=", id)
       .executeTakeFirst();
-    // A workspace stays with the driver that it was made for, and so with that driver's workers.
-    if (workspace?.driver !== driver.name) return undefined;
+    if (!workspace) return undefined;
+    // A workspace stays with the driver that it was made for.
+    const driver = [this.#deps.driver, ...otherDrivers].find(({ name }) => name === workspace.driver);
+    if (!driver) {
+      const reason = `It belongs to the ${workspace.driver} driver, and waits for the operator to run a worker with that.`;
+      if (["starting", "deleting"].includes(statusOf(workspace))) await this.#giveReason(workspace, reason);
+      return undefined;
+    }
     const { hasDisk, runId, sessionMs } = workspace;
-    if (!runId) return { workspace, sessionMs, observed: { hasDisk, hasStaleSessions: workspace.hasStaleSessions } };
+    if (!runId)
+      return { workspace, driver, sessionMs, observed: { hasDisk, hasStaleSessions: workspace.hasStaleSessions } };
 
     const [run, tunnel, machine] = await Promise.all([
       database.system
@@ -123,11 +134,11 @@ export class Reconciler {
       hasDueSessions: workspace.hasDueSessions,
       seemsIdle: workspace.seemsIdle,
     };
-    return { workspace, run, tunnel, sessionMs, observed: { hasDisk, run: observed } };
+    return { workspace, driver, run, tunnel, sessionMs, observed: { hasDisk, run: observed } };
   }
 
-  async #perform(step: Step, { workspace, run, tunnel, observed }: Look): Promise<void> {
-    const { database, vault, driver, log, startTimeoutMs } = this.#deps;
+  async #perform(step: Step, { workspace, driver, run, tunnel, observed }: Look): Promise<void> {
+    const { database, vault, log, startTimeoutMs = driver.startTimeoutMs ?? limits.startTimeoutMs } = this.#deps;
     if (step.kind === "beginRun") return database.asSystem((tx) => runs.beginRun(tx, vault, workspace, startTimeoutMs));
     if (step.kind === "endStaleSessions") return database.asSystem((tx) => endStaleSessions(tx, workspace));
     if (step.kind === "deleteDisk") {
@@ -190,14 +201,18 @@ export class Reconciler {
     }
     // One that is running is of use all the same, and nothing would take the reason back.
     if (statusOf(workspace) === "running") throw error;
-    await database.system
+    await this.#giveReason(workspace, runs.retryReason);
+    throw error;
+  }
+
+  async #giveReason(workspace: WorkspaceRecord, reason: string): Promise<void> {
+    await this.#deps.database.system
       .updateTable("workspaces")
-      .set({ reason: runs.retryReason })
+      .set({ reason })
       .where("id", "=", workspace.id)
       .where("generation", "=", workspace.generation)
       .where("reason", "is", null)
       .execute();
-    throw error;
   }
 
   async #diskOf(workspace: WorkspaceRecord): Promise<DiskSpec> {

@@ -7,6 +7,8 @@ import { findProgram, shellWords } from "@paddock/host";
 const asset = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 export const guestDaemonFile = asset("./guest.cjs");
+export const keeperFile = asset("./keeper.cjs");
+export const imageRecipeFolder = asset("./image");
 
 /** How the user can call one of our commands from the folder that they are in. */
 export function commandName(name: "agent" | "paddock"): string {

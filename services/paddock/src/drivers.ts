@@ -1,14 +1,19 @@
 import { assemblePayload, type Driver, sandboxDriver } from "@paddock/compute";
 import type { Isolation } from "@paddock/contract";
-import { cacheDir, type Need, type Programs } from "@paddock/setup";
+import type { Db } from "@paddock/db";
+import { cacheDir, type Finding, type Need, type Programs, requirePrerequisites } from "@paddock/setup";
 import { guestDaemonFile } from "./assets.ts";
+import type { Invocation } from "./invocation.ts";
+import { inspectQemu, openQemu } from "./qemu.ts";
 import type { StateDir } from "./state-dir.ts";
 
 export interface DriverChoice {
   name: string;
   isolation: Isolation;
   needs: Need[];
-  open(state: StateDir, programs: Programs): Promise<Driver>;
+  open(invocation: Invocation, programs: Programs, mayUseApt: boolean): Promise<Driver>;
+  /** What `doctor` checks besides the needs. */
+  inspect?(state: StateDir | undefined): Promise<Finding[]>;
 }
 
 const drivers: DriverChoice[] = [
@@ -16,7 +21,7 @@ const drivers: DriverChoice[] = [
     name: "sandbox",
     isolation: "sandbox",
     needs: ["sandbox"],
-    open: async (state, programs) =>
+    open: async ({ state }, programs) =>
       sandboxDriver({
         stateDir: state.path,
         tunnelFolder: state.tunnelFolder(),
@@ -25,6 +30,7 @@ const drivers: DriverChoice[] = [
         gocryptfs: programs("gocryptfs"),
       }),
   },
+  { name: "qemu", isolation: "vm", needs: ["qemu"], open: openQemu, inspect: inspectQemu },
 ];
 
 export function chooseDriver(name: string): DriverChoice {
@@ -33,4 +39,28 @@ export function chooseDriver(name: string): DriverChoice {
   throw new Error(
     `This version has no driver named "${name}". It has: ${drivers.map((each) => each.name).join(", ")}.`,
   );
+}
+
+export async function openDriver(choice: DriverChoice, invocation: Invocation, mayUseApt: boolean): Promise<Driver> {
+  return choice.open(invocation, await requirePrerequisites({ needs: choice.needs, mayUseApt }), mayUseApt);
+}
+
+/** The chosen driver, and every other that still has workspaces. One that cannot be opened holds up only its own. */
+export async function driversInUse(chosen: Driver, invocation: Invocation, db: Db): Promise<Driver[]> {
+  const others = await db
+    .selectFrom("workspaces")
+    .select("driver")
+    .distinct()
+    .where("deletedAt", "is", null)
+    .where("driver", "<>", chosen.name)
+    .execute();
+  const opened = [chosen];
+  for (const { driver } of others) {
+    try {
+      opened.push(await openDriver(chooseDriver(driver), invocation, false));
+    } catch (error) {
+      console.error(`Warning: the workspaces of the ${driver} driver must wait. ${(error as Error).message}`);
+    }
+  }
+  return opened;
 }

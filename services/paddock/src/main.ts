@@ -1,7 +1,9 @@
 /** The operator's command. It alone imports the services, and wires them together. */
 import { Argument, Command, CommanderError, InvalidArgumentError } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
+import { consoleLog } from "./commands/console-log.ts";
 import { doctor } from "./commands/doctor.ts";
+import { imageBuild, parseMirror, parsePackages } from "./commands/image-build.ts";
 import { ledgerVerify } from "./commands/ledger-verify.ts";
 import { migrate } from "./commands/migrate.ts";
 import { serve, serviceNames } from "./commands/serve.ts";
@@ -21,7 +23,7 @@ const program = new Command("paddock")
   .exitOverride()
   .addHelpText(
     "after",
-    "\nExamples:\n  paddock up\n  paddock up --state-dir /srv/paddock --keep-machines\n  paddock serve router --port 7711",
+    "\nExamples:\n  paddock up\n  paddock up --state-dir /srv/paddock --keep-machines\n  paddock up --driver qemu\n  paddock image build --packages golang,cmake\n  paddock serve router --port 7711",
   );
 
 const command = (parent: Command, name: string, description: string) =>
@@ -30,7 +32,7 @@ const command = (parent: Command, name: string, description: string) =>
     .description(description)
     .option("--state-dir <dir>", "where keys, disks and private servers are kept (default: ~/.local/state/paddock)");
 
-const driver = ["--driver <name>", "what new workspaces run on", "sandbox"] as const;
+const driver = ["--driver <name>", "what new workspaces run on: sandbox or qemu", "sandbox"] as const;
 const json = ["--json", "print one line of JSON"] as const;
 
 command(program, "up", "Run every service, with a private Postgres and Redis unless others are given")
@@ -54,6 +56,19 @@ command(program, "doctor", "Check each prerequisite, and name the remedy")
   .option(...driver)
   .option(...json)
   .action(doctor);
+command(
+  program.command("image").description("Manage what VMs boot"),
+  "build",
+  "Make the guest image from Debian's packages",
+)
+  .option("--packages <names>", "Debian packages to add, with commas; replaces the last build's list", parsePackages)
+  .option("--mirror <url>", "a Debian mirror to use in place of Debian's own", parseMirror)
+  .option("--fresh", "build it again though the cache has it, to get Debian's updates")
+  .option(...json)
+  .action(imageBuild);
+command(program, "console-log", "Print the console of a workspace's VM, or of its last one")
+  .argument("<workspace-id>")
+  .action(consoleLog);
 command(program, "sign-in-link", "Print a link that signs the operator in, once").action(signInLink);
 command(program, "token", "Print the operator's API token")
   .option(...json)

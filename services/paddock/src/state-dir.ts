@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { isSystemPath } from "@paddock/compute";
 import { lockFile, shellWords } from "@paddock/host";
 
-type Entry = "lock" | "root.key" | "installation" | "api-url" | "postgres" | "redis" | "tunnels";
+type Entry = "lock" | "root.key" | "installation" | "api-url" | "image.json" | "postgres" | "redis" | "tunnels";
 
 const refusal = (path: string, problem: string) => new Error(`The state directory ${path} ${problem}`);
 

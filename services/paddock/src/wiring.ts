@@ -6,6 +6,7 @@ import { nameService } from "@paddock/egress";
 import { Feed } from "@paddock/events";
 import { startGateway } from "@paddock/gateway";
 import { replaceFile } from "@paddock/host";
+import type { Service } from "@paddock/replicas";
 import { startRouter } from "@paddock/router";
 import { cacheDir } from "@paddock/setup";
 import { startWorker, stopAllMachines } from "@paddock/worker";
@@ -67,8 +68,16 @@ export async function wire({ settings, state, log, started }: Invocation, { data
             },
             port,
           ),
-        worker: (driver: Driver) => startWorker({ ...deps, driver }),
-        stopAllMachines: (driver: Driver) => stopAllMachines({ ...deps, driver }),
+        /** A worker for each driver, which sweeps for that one. */
+        async workers(drivers: Driver[]): Promise<Service> {
+          const workers = await Promise.all(
+            drivers.map((driver) => startWorker({ ...deps, driver, otherDrivers: drivers })),
+          );
+          return { stop: async () => void (await Promise.all(workers.map((worker) => worker.stop()))) };
+        },
+        async stopAllMachines(drivers: Driver[]) {
+          for (const driver of drivers) await stopAllMachines({ ...deps, driver });
+        },
       };
     },
   };

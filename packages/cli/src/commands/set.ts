@@ -7,10 +7,14 @@ import { idleOption, type WorkspaceOptions } from "./workspace-options.ts";
 export const set = define<WorkspaceOptions>({
   usage: "set <workspace>",
   summary: "Change a workspace's settings",
-  options: [idleOption(), option("--max-credits-per-request <credits>", "a cap below 2,000 for each model call")],
-  examples: ["set demo --idle-timeout 2h", "set demo --idle-timeout never"],
-  async run(context, [name = ""], { idleTimeout, maxCreditsPerRequest }) {
-    const body = { idleTimeoutMs: idleTimeout === 0 ? null : idleTimeout, maxCreditsPerRequest };
+  options: [
+    option("--size <size>", "while it is stopped; its disk never shrinks").choices(["small", "medium", "large"]),
+    idleOption(),
+    option("--max-credits-per-request <credits>", "a cap below 2,000 for each model call"),
+  ],
+  examples: ["set demo --size medium", "set demo --idle-timeout 2h", "set demo --idle-timeout never"],
+  async run(context, [name = ""], { size, idleTimeout, maxCreditsPerRequest }) {
+    const body = { size, idleTimeoutMs: idleTimeout === 0 ? null : idleTimeout, maxCreditsPerRequest };
     if (Object.values(body).every((value) => value === undefined)) throw misuse("Give a setting. See --help.");
     const call = context.api.PATCH("/v1/workspaces/{workspaceId}", { ...of(await context.workspace(name)), body });
     const workspace = await dataOf(call);

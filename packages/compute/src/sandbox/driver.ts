@@ -1,22 +1,10 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { isId, type RunId, type WorkspaceId } from "@paddock/contract";
-import {
-  endProcess,
-  isAlive,
-  isFromEarlierBoot,
-  lockFile,
-  logTail,
-  type ProcessRecord,
-  readIfPresent,
-  readRecord,
-  replaceFile,
-  startDetached,
-  waitUntil,
-} from "@paddock/host";
+import type { WorkspaceId } from "@paddock/contract";
+import { endProcess, lockFile, type ProcessRecord, startDetached, waitUntil } from "@paddock/host";
 import type { BootSettings } from "@paddock/tunnel";
 import { type Driver, DriverError } from "../driver.ts";
+import { MachineRecords } from "../machine-records.ts";
 import { bootCommand, guestTunnelFolder } from "./boot.ts";
 import { applyLimits, type Limit, ownMembership, planLimits, removeLimits } from "./cgroups.ts";
 import { sandboxDisks } from "./disks.ts";
@@ -44,12 +32,7 @@ export function sandboxDriver({ stateDir, ...settings }: SandboxSettings): Drive
   const [disksFolder, machinesFolder] = [join(stateDir, "disks"), join(stateDir, "machines")];
   for (const folder of [disksFolder, machinesFolder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const { folderOf: diskFolderOf, ...disks } = sandboxDisks(disksFolder, settings.gocryptfs);
-
-  const fileOf = (runId: RunId, name: "" | "process.json" | "notes.json" | "log" | "etc") =>
-    join(machinesFolder, runId, name);
-  // Notes are not synced: after a power cut they may be empty, and then nothing that they name is left.
-  const notesOf = (runId: RunId): Notes | undefined =>
-    JSON.parse(readIfPresent(fileOf(runId, "notes.json")) || "null") ?? undefined;
+  const machines = new MachineRecords<Notes>(machinesFolder);
 
   async function end(record: ProcessRecord, workspaceId: WorkspaceId | undefined): Promise<void> {
     // Repeated, because a machine that is still booting misses the signal.
@@ -67,46 +50,40 @@ export function sandboxDriver({ stateDir, ...settings }: SandboxSettings): Drive
     ...disks,
 
     async startMachine({ runId, disk: { workspaceId, key, resources }, enrolmentToken }) {
-      if (readRecord(fileOf(runId, "process.json"))) return { unenforced: notesOf(runId)?.unenforced ?? [] };
+      if (machines.processOf(runId)) return { unenforced: machines.notesOf(runId)?.unenforced ?? [] };
       const diskFolder = diskFolderOf(workspaceId);
       if (!existsSync(diskFolder)) throw new DriverError("Its disk is missing from the state directory.");
 
-      mkdirSync(fileOf(runId, ""), { recursive: true, mode: 0o700 });
-      const limits = notesOf(runId)?.limits ?? planLimits(ownMembership(), `paddock-${runId}`, resources);
+      const limits = machines.notesOf(runId)?.limits ?? planLimits(ownMembership(), `paddock-${runId}`, resources);
       const notes: Notes = { workspaceId, limits, unenforced: ["disk"] };
-      const saveNotes = () => replaceFile(fileOf(runId, "notes.json"), JSON.stringify(notes));
-      saveNotes();
+      machines.saveNotes(runId, notes);
 
       const boot: BootSettings = { runId, enrolmentToken, transport: { socketFolder: guestTunnelFolder } };
-      await startDetached(bootCommand({ ...settings, diskFolder, etcFolder: fileOf(runId, "etc"), resources }), {
-        recordFile: fileOf(runId, "process.json"),
-        logFile: fileOf(runId, "log"),
-        input: `${key}\n${JSON.stringify(boot)}\n`,
-        async beforeStart(pid) {
-          notes.unenforced.push(...(await applyLimits(limits, pid)));
-          saveNotes();
+      await startDetached(
+        bootCommand({ ...settings, diskFolder, etcFolder: machines.fileOf(runId, "etc"), resources }),
+        {
+          recordFile: machines.fileOf(runId, "process.json"),
+          logFile: machines.fileOf(runId, "log"),
+          input: `${key}\n${JSON.stringify(boot)}\n`,
+          async beforeStart(pid) {
+            notes.unenforced.push(...(await applyLimits(limits, pid)));
+            machines.saveNotes(runId, notes);
+          },
         },
-      });
+      );
       return { unenforced: notes.unenforced };
     },
 
-    async observeMachine(runId) {
-      const record = readRecord(fileOf(runId, "process.json"));
-      if (!record) return { state: "absent" };
-      if (isAlive(record)) return { state: "running" };
-      return { state: "exited", hostRestarted: isFromEarlierBoot(record), log: logTail(fileOf(runId, "log")) };
-    },
+    observeMachine: async (runId) => machines.observe(runId),
 
     async destroyMachine(runId) {
-      const record = readRecord(fileOf(runId, "process.json"));
-      const notes = notesOf(runId);
+      const record = machines.processOf(runId);
+      const notes = machines.notesOf(runId);
       if (record) await end(record, notes?.workspaceId);
       await removeLimits(notes?.limits ?? []);
-      await rm(fileOf(runId, ""), { recursive: true, force: true });
+      await machines.remove(runId);
     },
 
-    async listMachines() {
-      return (await readdir(machinesFolder)).filter((name) => isId("run", name));
-    },
+    listMachines: () => machines.list(),
   };
 }

@@ -48,7 +48,12 @@ export const NewWorkspace = z.strictObject({
 export type NewWorkspace = z.infer<typeof NewWorkspace>;
 
 export const WorkspaceChange = z
-  .strictObject({ maxCreditsPerRequest: RequestCap.nullable(), idleTimeoutMs: IdleTimeout, ...setupFields })
+  .strictObject({
+    maxCreditsPerRequest: RequestCap.nullable(),
+    idleTimeoutMs: IdleTimeout,
+    size: Size.meta({ description: "Only while it is stopped. Its disk grows to match, and never shrinks." }),
+    ...setupFields,
+  })
   .partial();
 export type WorkspaceChange = z.infer<typeof WorkspaceChange>;
 

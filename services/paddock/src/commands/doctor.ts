@@ -19,7 +19,8 @@ function attempt<T>(findings: Finding[], name: string, detail: string, check: ()
 }
 
 export async function doctor(options: StateOptions & { driver: string; json?: true }): Promise<void> {
-  const needs: Need[] = [...chooseDriver(options.driver).needs];
+  const choice = chooseDriver(options.driver);
+  const needs: Need[] = [...choice.needs];
   const findings: Finding[] = [{ name: "Node 24 or later", ok: true, detail: process.execPath }];
   const settings = attempt(findings, "settings", "valid", () => readSettings(process.env));
   if (!settings?.DATABASE_URL) needs.push("database");
@@ -29,6 +30,8 @@ export async function doctor(options: StateOptions & { driver: string; json?: tr
     ? attempt(findings, "state directory", path, () => new StateDir(path, { create: false }))
     : undefined;
   findings.push(...(await inspectHost({ needs, postgresMajor: state && postgresMajorOf(state.file("postgres")) })));
+  for (const finding of (await choice.inspect?.(state)) ?? [])
+    if (!findings.some(({ name }) => name === finding.name)) findings.push(finding);
 
   const lines = findings.map(
     ({ name, ok, detail, remedy }) => `${ok ? "ok  " : "FAIL"}  ${name}: ${detail}${remedy ? `\n      ${remedy}` : ""}`,

@@ -1,6 +1,5 @@
 import type { Service } from "@paddock/replicas";
-import { requirePrerequisites } from "@paddock/setup";
-import { chooseDriver } from "../drivers.ts";
+import { chooseDriver, driversInUse, openDriver } from "../drivers.ts";
 import { openInstallation } from "../installation.ts";
 import { invoke, keep, type StateOptions } from "../invocation.ts";
 import { runningServer } from "../servers/locate.ts";
@@ -27,8 +26,8 @@ export function serve(name: (typeof serviceNames)[number], options: ServeOptions
       const services = wiring.withRedis(runningServer(invocation, "REDIS_URL"));
       if (name === "api") return services.api(choice, options.port ?? defaultPorts.api);
       if (name === "gateway") return services.gateway(options.port ?? defaultPorts.gateway);
-      const programs = await requirePrerequisites({ needs: choice.needs, mayUseApt: !options.json });
-      return services.worker(await choice.open(invocation.state, programs));
+      const driver = await openDriver(choice, invocation, !options.json);
+      return services.workers(await driversInUse(driver, invocation, installation.database.system));
     }
 
     const { url = null } = keep(invocation.started, await start());

@@ -5,7 +5,7 @@ import { readBalance } from "@paddock/ledger";
 import { hasProviders } from "@paddock/providers";
 import { type Need, type Programs, requirePrerequisites } from "@paddock/setup";
 import { commandName } from "../assets.ts";
-import { chooseDriver } from "../drivers.ts";
+import { chooseDriver, driversInUse } from "../drivers.ts";
 import { openInstallation, operatorOf } from "../installation.ts";
 import { type Invocation, invoke, keep, type StateOptions } from "../invocation.ts";
 import { adoptProviderKeys, findProviderKeys } from "../provider-keys.ts";
@@ -60,7 +60,7 @@ export function up(options: UpOptions): Promise<void> {
     const postgresMajor = postgresMajorOf(state.file("postgres"));
     // With --json nothing outside the state directory and the caches may change.
     const programs = await requirePrerequisites({ needs, postgresMajor, mayUseApt: !options.json });
-    const driver = await choice.open(state, programs);
+    const driver = await choice.open(invocation, programs, !options.json);
     interruption.trap();
     await startPrivateServers(invocation, programs);
 
@@ -70,6 +70,7 @@ export function up(options: UpOptions): Promise<void> {
     const db = installation.database.system;
     const operator = await operatorOf(installation);
     const notes = await adoptProviderKeys(installation, providerKeys);
+    const drivers = await driversInUse(driver, invocation, db);
 
     interruption.signal.throwIfAborted();
     const wiring = await wire(invocation, installation);
@@ -81,8 +82,8 @@ export function up(options: UpOptions): Promise<void> {
     // Guests find the router through the gateway, so any port will do if the next one is taken.
     const router = keep(started, await wiring.router(options.port && options.port + 1).catch(() => wiring.router(0)));
     keep(started, await services.gateway(0));
-    if (!options.keepMachines) started.defer(() => services.stopAllMachines(driver));
-    keep(started, await services.worker(driver));
+    if (!options.keepMachines) started.defer(() => services.stopAllMachines(drivers));
+    keep(started, await services.workers(drivers));
 
     const signInUrl = await createSignInLink(db, operator.userId, settings.PADDOCK_PUBLIC_URL ?? api.url);
     if (options.json) {

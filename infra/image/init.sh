@@ -1,0 +1,74 @@
+#!/bin/busybox sh
+# A VM's init, which comes with the payload. The root is read-only, whatever else is written outside the home stays
+# in memory, and the home's disk arrives formatted: nothing here can erase it.
+#
+# The kernel's command line gives `processes`. The control port gives the daemon's settings on one line, and any
+# further line, or its end, asks for a shutdown. The host recognizes the lines that begin with "paddock:".
+export PATH=/usr/sbin:/usr/bin
+
+shut_down() {
+  set +e
+  trap '' USR1
+  /usr/bin/pkill -u 1000 && sleep 1
+  kill -KILL -1
+  sync
+  umount -r /home 2>/dev/null && echo "paddock: the disk is closed"
+  reboot -f
+}
+fail() {
+  echo "paddock: $1"
+  exit 1
+}
+trap shut_down EXIT
+trap 'fail "the daemon ended"' USR1
+set -e
+umask 022
+
+mount -t proc -o hidepid=invisible proc /proc
+mount -t sysfs sys /sys
+mkdir /dev/pts /dev/shm
+mount -t devpts -o mode=620,ptmxmode=666 pts /dev/pts
+ln -s /proc/self/fd /dev/fd
+ln -s fd/0 /dev/stdin
+ln -s fd/1 /dev/stdout
+ln -s fd/2 /dev/stderr
+mount -t tmpfs -o mode=755,size=16m run /run
+mkdir /run/paddock /run/scratch
+# One file system of half the memory, so that together they cannot take it all.
+mount -t tmpfs -o mode=700,size=50%,nosuid,nodev scratch /run/scratch
+mkdir -m 1777 /run/scratch/tmp /run/scratch/var /run/scratch/shm
+mount --bind /run/scratch/tmp /tmp
+mount --bind /run/scratch/var /var/tmp
+mount --bind /run/scratch/shm /dev/shm
+echo workspace >/proc/sys/kernel/hostname
+printf 'link set lo up\naddress add 198.18.0.1/32 dev lo\nroute add local 0.0.0.0/0 dev lo\n' | /usr/bin/ip -batch -
+
+# The ports appear, and are connected, a moment after their driver has loaded. The start's deadline bounds the wait.
+until [ -e /dev/vport*p2 ]; do sleep 0.01; done
+ln -s /dev/vport*p1 /dev/tunnel
+exec 3<>"$(echo /dev/vport*p2)"
+until read -r settings <&3; do sleep 0.01; done
+echo booted >&3
+
+# On standard error it speaks only of the file system as a whole; its other output can name the user's files.
+/usr/sbin/e2fsck -p /dev/vdc >/dev/null || [ $? -lt 4 ] || fail "the disk is damaged"
+mount -t ext4 -o nosuid,nodev,noatime,errors=remount-ro /dev/vdc /home || fail "the disk is damaged"
+/usr/sbin/resize2fs /dev/vdc >/dev/null 2>&1 || fail "the disk could not grow"
+[ -d /home/agent ] || mkdir -m 700 /home/agent
+chown 1000:1000 /home/agent
+
+# The limit on processes binds the user and not root. When memory runs out, the user's processes are the ones killed.
+ulimit -u "$processes"
+ulimit -c 0
+ulimit -n 65536
+echo -1000 >/proc/self/oom_score_adj
+{
+  printf '%s\n' "$settings" | /opt/paddock/bin/node --disable-sigusr1 /opt/paddock/guest.cjs \
+    /usr/bin/choom -n 500 -- /usr/bin/setpriv --reuid 1000 --regid 1000 --clear-groups --no-new-privs || :
+  kill -USR1 1
+} 3>&- &
+echo "paddock: started"
+
+# Waiting this way also reaps the orphans that init inherits.
+head -n 1 <&3 >/dev/null &
+wait $!

@@ -1,0 +1,79 @@
+/**
+ * The process that is a VM to the host, bundled as keeper.cjs. It starts QEMU, joins the guest's serial port to any
+ * gateway that is up, bounds the console log, and turns SIGTERM into a shutdown. Each dies with the other.
+ *
+ * It runs in the folder of the gateways' sockets. Its plan comes on standard input, and its output is the machine's log.
+ */
+import { spawn } from "node:child_process";
+import { readFileSync, writeSync } from "node:fs";
+import { connect, type Socket } from "node:net";
+import type { Duplex } from "node:stream";
+import { anyGatewayIn, type BootSettings, SerialLine } from "@paddock/tunnel";
+
+export interface KeeperPlan {
+  command: string[];
+  key: string;
+  boot: BootSettings;
+  logBytes: number;
+}
+
+const plan: KeeperPlan = JSON.parse(readFileSync(0, "utf8"));
+
+function write(text: string): void {
+  try {
+    writeSync(1, text);
+  } catch {
+    // A full disk is no reason to end the machine.
+  }
+}
+
+let logRoom = plan.logBytes;
+
+/** Only plain text is kept, because the operator will read it on a terminal. */
+function log(chunk: Buffer): void {
+  if (logRoom <= 0) return;
+  const text = chunk.toString("latin1").replace(/[^\n\t -~]/g, "");
+  write(text.slice(0, logRoom));
+  logRoom -= text.length;
+  if (logRoom <= 0) write("\nkeeper: the log is full, and the rest is dropped\n");
+}
+
+function relay(connection: Duplex): void {
+  connection.on("error", () => {});
+  try {
+    const gateway = connect(anyGatewayIn(".")).on("error", () => connection.destroy());
+    connection.on("close", () => gateway.destroy());
+    connection.pipe(gateway).pipe(connection);
+  } catch {
+    // No gateway is up, and the guest will dial again.
+    connection.destroy();
+  }
+}
+
+let hasBooted = false;
+// Until the guest says that it has booted, it has not touched its disk.
+process.on("SIGTERM", () => (hasBooted ? control.write("stop\n") : qemu.kill("SIGKILL")));
+
+// QEMU opens the key by name, which takes a real pipe. It also holds a lock on the log, by which its end is known.
+const launch = 'flock 6 && exec 9< <(cat <&5) && exec "$@" 5<&-';
+const qemu = spawn("setpriv", ["--pdeathsig", "KILL", "bash", "-c", launch, "bash", ...plan.command], {
+  stdio: ["ignore", "pipe", "pipe", "pipe", "pipe", "pipe", 1],
+});
+const pipes = qemu.stdio.slice(1, 6) as [Socket, Socket, Socket, Socket, Socket];
+const [screen, errors, port, control, key] = pipes;
+for (const pipe of pipes) pipe.on("error", () => {});
+for (const output of [screen, errors]) output.on("data", log);
+
+key.resume().end(plan.key);
+control.write(`${JSON.stringify(plan.boot)}\n`);
+control.on("data", () => {
+  hasBooted = true;
+});
+new SerialLine(port).listen(port, relay).catch((error: Error) => {
+  write(`keeper: ${error.message}\n`);
+  qemu.kill("SIGKILL");
+});
+qemu.on("close", (code, signal) => {
+  write(`keeper: QEMU ended with ${signal ?? code}\n`);
+  process.exit();
+});

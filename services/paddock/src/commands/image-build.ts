@@ -1,0 +1,47 @@
+import { HttpUrl, limits } from "@paddock/contract";
+import { replaceFile } from "@paddock/host";
+import { InvalidArgumentError } from "commander";
+import { ensureImage, imageFolder, readImageChoice } from "../guest-image.ts";
+import { invoke, type StateOptions } from "../invocation.ts";
+
+export interface ImageOptions extends StateOptions {
+  packages?: string[];
+  mirror?: string;
+  fresh?: true;
+  json?: true;
+}
+
+export function parsePackages(text: string, earlier: string[] = []): string[] {
+  const names = [...new Set([...earlier, ...text.split(/[\s,]+/).filter(Boolean)])];
+  const odd = names.find((name) => !/^[a-z0-9][a-z0-9+.-]{0,98}[a-z0-9+]$/.test(name));
+  if (odd) throw new InvalidArgumentError(`"${odd}" is not the name of a Debian package.`);
+  if (names.length > limits.imagePackages)
+    throw new InvalidArgumentError(`It may name at most ${limits.imagePackages} packages.`);
+  return names;
+}
+
+export function parseMirror(text: string): string {
+  if (text === "") return text;
+  if (!HttpUrl.safeParse(text).success || /\s/.test(text))
+    throw new InvalidArgumentError("It must be a URL such as http://deb.debian.org/debian.");
+  const { username, password } = new URL(text);
+  if (username || password) throw new InvalidArgumentError("It must hold no password: every workspace can read it.");
+  return text;
+}
+
+export const imageBuild = (options: ImageOptions) =>
+  invoke(options, { create: true }, async ({ state }) => {
+    const earlier = readImageChoice(state);
+    const choice = {
+      packages: options.packages ?? earlier.packages,
+      mirror: (options.mirror ?? earlier.mirror) || undefined,
+    };
+    const built = await ensureImage(choice, { mayUseApt: !options.json, fresh: options.fresh ?? false });
+    // Only now, so that a build that fails leaves the installation with the image that it had.
+    replaceFile(state.file("image.json"), JSON.stringify(choice), { durable: true });
+
+    const path = imageFolder(choice);
+    const added = choice.packages.length > 0 ? `, with ${choice.packages.join(", ")},` : "";
+    const text = `The guest image${added} ${built ? "has been built" : "is in the cache already"}: ${path}\nEach VM gets it at its next start.`;
+    console.log(options.json ? JSON.stringify({ path, built, packages: choice.packages }) : text);
+  });
