@@ -4,6 +4,7 @@ import { cpus, totalmem } from "node:os";
 import { isRoot } from "@paddock/host";
 import { stopProcesses } from "../support/commands.ts";
 import { removeScratch } from "../support/scratch.ts";
+import { stateWithImage } from "../support/vms.ts";
 import { egress } from "./egress.ts";
 import { ledger } from "./ledger.ts";
 import { installTools, router } from "./router.ts";
@@ -12,13 +13,14 @@ import { start } from "./start.ts";
 import { streams } from "./streams.ts";
 import { vm } from "./vm.ts";
 
-const benchmarks = { start, sessions, router, streams, ledger, egress };
+const benchmarks = { start, vm, sessions, router, streams, ledger, egress };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = names.find((name) => !(name in benchmarks));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${Object.keys(benchmarks).join(", ")}.`);
 
 if (!process.env.PADDOCK_BENCH_INSIDE) {
   if (names.includes("router")) await installTools();
+  if (names.includes("vm")) await stateWithImage().finally(removeScratch);
   const [asUser, withoutCapabilities] = isRoot()
     ? [[], ""]
     : [["--map-current-user", "--keep-caps"], "setpriv --ambient-caps=-all"];

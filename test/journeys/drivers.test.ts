@@ -1,35 +1,36 @@
 // What every driver must do. A gateway's socket is enough of a control plane to tell that a guest has booted.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { assemblePayload, DriverError, sandboxDriver } from "@paddock/compute";
+import { assemblePayload, DriverError, qemuDriver, sandboxDriver } from "@paddock/compute";
 import { newId, sizes } from "@paddock/contract";
 import { cacheDir, requirePrerequisites } from "@paddock/setup";
-import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { checkout } from "#test/commands.ts";
 import { scratch } from "#test/scratch.ts";
+import { imageWithinMs, qemuSettings, slowly, stateWithImage } from "#test/vms.ts";
 import { challenge } from "../../services/gateway/src/handshake.ts";
 import { listenForGuests } from "../../services/gateway/src/local-socket.ts";
 
+/** Each prepares the host, and gives the settings that do not depend on the state directory. */
 const drivers = {
-  async sandbox(stateDir, tunnelFolder) {
+  async sandbox() {
     const programs = await requirePrerequisites({ needs: ["sandbox"], mayUseApt: false });
     const payload = await assemblePayload(join(checkout, "dist/guest.cjs"), cacheDir("payloads"));
-    return sandboxDriver({
-      stateDir,
-      tunnelFolder,
-      payload,
-      bwrap: programs("bwrap"),
-      gocryptfs: programs("gocryptfs"),
-    });
+    return [sandboxDriver, { payload, bwrap: programs("bwrap"), gocryptfs: programs("gocryptfs") }];
   },
+  qemu: async () => [qemuDriver, await qemuSettings((await stateWithImage()).imageFolder)],
 };
 
 describe.each(Object.keys(drivers))("the %s driver", (name) => {
-  let [driver, reopen, gateway, claims, disk] = [];
+  let [open, settings, driver, reopen, gateway, claims, disk] = [];
   const machine = (changes = {}) => ({ runId: newId("run"), disk, enrolmentToken: newId("tok"), ...changes });
   const hasBooted = ({ runId, enrolmentToken }) =>
-    expect.poll(() => claims).toContainEqual(expect.objectContaining({ runId, enrolmentToken }));
+    expect.poll(() => claims, slowly).toContainEqual(expect.objectContaining({ runId, enrolmentToken }));
   const stateOf = async ({ runId }) => (await driver.observeMachine(runId)).state;
+
+  beforeAll(async () => {
+    [open, settings] = await drivers[name]();
+  }, imageWithinMs);
 
   beforeEach(async () => {
     const stateDir = scratch();
@@ -37,8 +38,8 @@ describe.each(Object.keys(drivers))("the %s driver", (name) => {
     mkdirSync(tunnelFolder, { mode: 0o755 });
     claims = [];
     gateway = await listenForGuests(tunnelFolder, "gateway", async (socket) => claims.push(await challenge(socket)));
-    reopen = () => drivers[name](stateDir, tunnelFolder);
-    driver = await reopen();
+    reopen = () => open({ ...settings, stateDir, tunnelFolder });
+    driver = reopen();
     disk = { workspaceId: newId("ws"), key: "k".repeat(64), resources: sizes.small };
     await driver.createDisk(disk);
   });
@@ -49,7 +50,7 @@ describe.each(Object.keys(drivers))("the %s driver", (name) => {
   });
 
   test("every call can be repeated, also by another worker", async () => {
-    const other = await reopen();
+    const other = reopen();
     const first = machine();
     await other.createDisk({ ...disk, key: "ignored" });
     expect(await driver.startMachine(first)).toEqual(await other.startMachine(first));

@@ -103,7 +103,7 @@ test("a VM does the main job", async () => {
 
 describe("a VM", () => {
   beforeAll(async () => {
-    await paddock.api.ok("PUT", `${paddock.org}/policy`, { requireIsolation: "vm" });
+    await paddock.api.ok("PATCH", `${paddock.org}/policy`, { requireIsolation: "vm" });
     workspace = await paddock.running({ egress: { mode: "allowlist", allow: ["site.test"] } });
   });
 
@@ -162,7 +162,7 @@ describe("a VM", () => {
 
   test("outlives a control plane that is killed in the middle of a transfer, and is adopted", async () => {
     const before = await sh(
-      "(while :; do curl -s --data-binary @/tmp/up site.test >/tmp/down; done) >/dev/null 2>&1 & echo $! >/tmp/loop\n" +
+      "(while :; do curl -s --data-binary @/tmp/up site.test >/tmp/down || :; done) >/dev/null 2>&1 & echo $! >/tmp/loop\n" +
         "until test -s /tmp/down; do sleep 0.1; done; cat /proc/sys/kernel/random/boot_id",
     );
     await paddock.process.stop("SIGKILL");
@@ -174,10 +174,13 @@ describe("a VM", () => {
   test("goes on working with its disk full, its processes used up, or its memory", async () => {
     const fill = "fallocate -l 20G full || :; head -c 100M /dev/zero >rest";
     expect((await workspace.exec(["sh", "-c", fill])).stderr).toMatch(/^head: .*No space left/m);
-    const forks = "import os, signal\nfor n in range(2000): os.posix_spawn('/bin/busybox', ['sleep', '600'], {})";
-    const bomb = await workspace.exec(["sh", "-c", 'python3 -c "$0"; kill -9 0', forks], { timeoutMs: 240_000 });
-    expect(bomb.stderr).toContain("Resource temporarily unavailable");
-    expect(await sh("tail /dev/zero || echo $?", { timeoutMs: 240_000 })).toBe("137\n");
+    const forks = "busybox sh -c 'while sleep 600 & do :; done'; kill -9 0";
+    expect((await workspace.exec(["sh", "-c", forks], { timeoutMs: slowly.timeout })).stderr).toContain("can't fork");
+    const hog = "from mmap import *; [mmap(-1, 2**28, MAP_PRIVATE | MAP_POPULATE) for _ in range(9)]";
+    expect(await workspace.exec(["python3", "-c", hog], { timeoutMs: slowly.timeout })).toMatchObject({
+      exitCode: 137,
+      timedOut: false,
+    });
     expect(await sh("rm full rest; echo alive >alive; cat alive")).toBe("alive\n");
   });
 

@@ -15,7 +15,7 @@ export function asOperator({ apiUrl, token, orgId }) {
   function handle({ id, name }) {
     const path = `/v1/workspaces/${id}`;
     async function reaches(wanted) {
-      for (const deadline = Date.now() + 60_000; ; await sleep(20)) {
+      for (const deadline = Date.now() + 240_000; ; await sleep(20)) {
         const { status, body } = await api.call("GET", path);
         if ((status === 404 ? "gone" : body.status) === wanted) return body;
         if (body.status === "failed" || Date.now() > deadline)

@@ -29,7 +29,7 @@ export const awkward = {
   _: "kept",
 };
 
-export async function doMainJob(paddock, { agent = bin.agent, rounds = 5, dump } = {}) {
+export async function doMainJob(paddock, { agent = bin.agent, rounds = 5, dump, disksFolder = "disks" } = {}) {
   const provider = await startProvider();
   onTestFinished(provider.close);
   await paddock.api.ok("PUT", "/v1/providers/o", provider.settings("openai", { id: "gpt", inputUsdPerMTok: "2.5" }));
@@ -102,5 +102,5 @@ export async function doMainJob(paddock, { agent = bin.agent, rounds = 5, dump }
   expect(await withKey(env.PADDOCK_MODEL_KEY)).toBe(401);
 
   await cloud(["delete", "demo", "--yes"]);
-  expect([await cloud(["list"]), await runOk(["ls", join(paddock.stateDir, "disks")])]).toEqual(["", ""]);
+  expect([await cloud(["list"]), await runOk(["ls", join(paddock.stateDir, disksFolder)])]).toEqual(["", ""]);
 }

@@ -15,7 +15,7 @@ export function scratch() {
 /** Also ends the machines and servers recorded there, which a test that failed may have left running. */
 export async function removeScratch() {
   for (const file of parent
-    ? globSync(["*/state/machines/*/process.json", "*/state/{postgres,redis}/process.json"], { cwd: parent })
+    ? globSync(["*/state/{,qemu/}machines/*/process.json", "*/state/{postgres,redis}/process.json"], { cwd: parent })
     : []) {
     await endProcess(readRecord(join(parent, file)), { signal: "SIGTERM", group: true, timeoutMs: 10_000 });
   }

@@ -18,6 +18,11 @@ const defaults = {
   PIP_BREAK_SYSTEM_PACKAGES: "1",
 };
 
+// Each is asked after in turn, because `kill -0 -1` also succeeds while only other users' processes are left.
+const endScript = `kill -TERM -1; kill -CONT -1; cd /proc
+  remain() { for pid in [0-9]*; do [ $pid != 1 ] && [ $pid != $$ ] && kill -0 $pid && return; done; }
+  while remain; do sleep 0.02; done`;
+
 /** Starts processes as `agent`, with the workspace's variables, which are kept in memory only. */
 export class User {
   readonly #enter: string[];
@@ -53,7 +58,7 @@ export class User {
 
   /** Sends SIGTERM to all the user's processes and waits for them, for a while. */
   async endProcesses(graceMs: number): Promise<void> {
-    await this.runScript("kill -TERM -1; kill -CONT -1; while kill -0 -1; do sleep 0.02; done", "", graceMs);
+    await this.runScript(endScript, "", graceMs);
   }
 
   /** Runs a script of the daemon's own, without the workspace's variables, and waits for it for a while. */

@@ -35,7 +35,7 @@ test("what an earlier connection left in flight, its end included, never reaches
   const [, old] = await dial("first");
   old.write("stale");
   const [near, far] = await dial("second");
-  expect([old.destroyed, String(far.read())]).toEqual([true, "second"]);
+  expect([await text(old), String(far.read())]).toEqual(["first", "second"]);
   far.end("fresh");
   listen();
   expect(await text(near)).toBe("fresh");

@@ -168,6 +168,18 @@ test("a lasting failure of the driver ends the start with its reason", async () 
   });
 });
 
+test("a workspace is left to its own driver, says so while it waits, and gets that driver's deadline", async () => {
+  const host = Object.assign(new Host(), { guestsEnrol: false });
+  const workspace = await org.workspace();
+  const deps = { ...plane.deps, driver: { name: "qemu" } };
+  await new Reconciler(deps).reconcile(workspace.id);
+  expect((await read(workspace)).statusReason).toContain("belongs to the sandbox driver");
+
+  await new Reconciler({ ...deps, otherDrivers: [{ ...host.driver, startTimeoutMs: 1 }] }).reconcile(workspace.id);
+  await host.settle(workspace);
+  expect((await read(workspace)).statusReason).toMatch(/within 0\.001 s/);
+});
+
 test("a clone that the guest never ends delays a start only so long, and then fails at its own deadline", async () => {
   const host = new Host();
   const { send } = host.guests;
