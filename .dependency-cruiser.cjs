@@ -1,7 +1,7 @@
 // The import order of docs/architecture.md: down the list, or sideways with no cycle.
 const layers = [
   ["workspaces"],
-  ["identity", "ledger", "egress", "providers", "alerts", "agents"],
+  ["identity", "ledger", "egress", "providers", "alerts", "agents", "ec2"],
   ["vault", "audit", "events", "policy", "tunnel", "compute", "replicas", "setup", "host"],
   ["db"],
   ["contract"],

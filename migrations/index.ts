@@ -11,6 +11,7 @@ import holds from "./0007-holds.ts";
 import alerts from "./0008-alerts.ts";
 import egress from "./0009-egress.ts";
 import sessions from "./0010-sessions.ts";
+import aws from "./0011-aws.ts";
 
 const step = (statements: string): Migration => ({
   up: async (db) => {
@@ -29,4 +30,5 @@ export const migrations = {
   "0008-alerts": step(alerts),
   "0009-egress": step(egress),
   "0010-sessions": step(sessions),
+  "0011-aws": step(aws),
 };

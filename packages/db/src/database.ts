@@ -106,6 +106,11 @@ export async function lockName(tx: Tx, name: string): Promise<void> {
   await sql`select pg_advisory_xact_lock(hashtextextended(${name}, 0))`.execute(tx);
 }
 
+/** As `lockName`, but any number of transactions may share it. */
+export async function shareName(tx: Db, name: string): Promise<void> {
+  await sql`select pg_advisory_xact_lock_shared(hashtextextended(${name}, 0))`.execute(tx);
+}
+
 /** Postgres's clock decides every deadline and lease, so that replicas need not agree on the time. */
 export const now = sql<Date>`now()`;
 export const fromNow = (ms: number) => sql<Date>`now() + ${ms}::float8 * interval '1 millisecond'`;

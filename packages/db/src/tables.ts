@@ -39,13 +39,25 @@ interface Logged {
   at: Date;
 }
 
+/** What the ec2 driver knows of a volume or an instance. */
+interface Ec2Resource {
+  orgId: OrgId | null;
+  doomed: Generated<boolean>;
+  request: object | null;
+  unanswered: Generated<boolean>;
+  volumeId: string | null;
+  missingSince: Date | null;
+  note: string | null;
+  failure: string | null;
+}
+
 /** The schema that migrations/ builds. A test compares the two, column by column. */
 export interface Tables {
-  installation: { id: string; wrappedKey: Buffer; createdAt: Generated<Date> };
+  installation: { id: string; wrappedKey: Buffer; rootKeyId: Generated<string>; createdAt: Generated<Date> };
   replicas: { id: ReplicaId; service: "gateway" | "router"; url: string; expiresAt: Date };
 
   orgs: { id: OrgId; name: string; policy: Generated<api.Policy>; createdAt: Generated<Date> };
-  dataKeys: { orgId: OrgId; wrappedKey: Buffer };
+  dataKeys: { orgId: OrgId; wrappedKey: Buffer; rootKeyId: Generated<string> };
   users: {
     id: UserId;
     name: string;
@@ -351,6 +363,24 @@ export interface Tables {
     fired: number[];
   };
   machinePrices: { size: api.Size; minutePrice: Micros };
+
+  ec2Volumes: Ec2Resource & {
+    workspaceId: WorkspaceId;
+    stage: Generated<"queued" | "ready" | "gone">;
+    zone: string | null;
+  };
+  ec2Instances: Ec2Resource & {
+    runId: RunId;
+    workspaceId: WorkspaceId | null;
+    stage: Generated<"queued" | "launched" | "attached">;
+    sealedUserData: Buffer | null;
+    fallbacks: Generated<{ instanceType: string; subnetId: string; clientToken: string }[]>;
+    diskSize: number | null;
+    instanceId: string | null;
+    attachments: Generated<number>;
+  };
+  ec2Allowances: { name: string; tokens: number; countedAt: Date; served: string[] };
+  guestBundles: { digest: string; part: number; source: string; bytes: Buffer; createdAt: Generated<Date> };
 
   webhooks: {
     id: WebhookId;

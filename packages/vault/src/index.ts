@@ -1,7 +1,11 @@
 /**
  * Envelope encryption and tokens. A value is sealed with AES-256-GCM under its organization's data key and bound
- * to the place it is kept, so a copied row does not open. Data keys are stored wrapped by the root key.
+ * to the place it is kept, so a copied row does not open. Data keys are stored wrapped by the root key,
+ * which is in a file or in KMS.
  */
-export * from "./root-key.ts";
+export * from "./key-file.ts";
+export * from "./kms.ts";
+export { type Keeper, KeyUnavailable } from "./root-key.ts";
+export * from "./rotation.ts";
 export * from "./tokens.ts";
 export * from "./vault.ts";

@@ -1,35 +1,48 @@
-import { randomBytes } from "node:crypto";
-import { statSync } from "node:fs";
-import type { Scope } from "@paddock/contract";
-import { readIfPresent, replaceFile } from "@paddock/host";
-import { decrypt, encrypt } from "./cipher.ts";
+import { PaddockError, type Scope } from "@paddock/contract";
 
-/** Wraps data keys. It never leaves its keeper. */
-export interface RootKey {
-  /** Names the key in messages. */
+/** Whose key is being wrapped. A wrapped key opens for no other. */
+export interface Binding {
+  installationId: string;
+  scope: Scope;
+}
+
+export interface WrappedKey {
+  rootKeyId: string;
+  wrappedKey: Buffer;
+}
+
+/** Keeps root keys, which never leave it, and wraps data keys with them. */
+export interface Keeper {
+  /** Names the chosen key in messages. */
   readonly description: string;
-  wrap(dataKey: Buffer, scope: Scope): Promise<Buffer>;
-  unwrap(wrapped: Buffer, scope: Scope): Promise<Buffer>;
+  /** Whether a root key is of this keeper's kind. */
+  keeps(rootKeyId: string): boolean;
+  /** The key that the settings choose. */
+  chosen(): Promise<string>;
+  /** Whether the settings agree with a database whose root key this is. */
+  accepts(rootKeyId: string): Promise<boolean>;
+  wrap(rootKeyId: string, dataKey: Buffer, binding: Binding): Promise<Buffer>;
+  unwrap(key: WrappedKey, binding: Binding): Promise<Buffer>;
+  /** Moves a key between two of its own without showing it. */
+  rewrap?(key: WrappedKey, rootKeyId: string, binding: Binding): Promise<Buffer>;
 }
 
-/** Reads the root key from its file. `create` is for a new installation only: a lost key must never be replaced. */
-export function keyFile(path: string, { create }: { create: boolean }): RootKey {
-  if (create && readIfPresent(path) === undefined) {
-    replaceFile(path, `${randomBytes(32).toString("base64")}\n`, { durable: true });
+/** The keeper cannot be reached, or will not use the key at present. Nothing is lost by it. */
+export class KeyUnavailable extends PaddockError {
+  /** One sentence, fit for any user. */
+  readonly reason: string;
+
+  constructor(reason: string, options?: ErrorOptions) {
+    super("unavailable", reason, options);
+    this.reason = reason;
   }
-  const text = readIfPresent(path)?.trim();
-  if (text === undefined) {
-    throw new Error(
-      `The root key ${path} is missing, and this installation's secrets need it. Restore the file from a backup.`,
-    );
-  }
-  if (statSync(path).mode & 0o077) throw new Error(`The root key is open to other users. Run: chmod 600 '${path}'`);
-  if (!/^[A-Za-z0-9+/]{43}=$/.test(text))
-    throw new Error(`The root key ${path} is damaged. Restore the file from a backup.`);
-  const key = Buffer.from(text, "base64");
-  return {
-    description: path,
-    wrap: async (dataKey, scope) => encrypt(key, dataKey, ["data-key", scope]),
-    unwrap: async (wrapped, scope) => decrypt(key, wrapped, ["data-key", scope]),
-  };
 }
+
+export function keeperOf(keepers: Keeper[], rootKeyId: string): Keeper {
+  const keeper = keepers.find((each) => each.keeps(rootKeyId));
+  if (!keeper) throw new Error(`This process has no way to use the root key ${rootKeyId}.`);
+  return keeper;
+}
+
+/** Shared while a data key is made, and held alone while the root key changes. */
+export const rootKeyLock = "root key";

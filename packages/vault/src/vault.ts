@@ -1,9 +1,9 @@
 import { createHmac, hkdfSync, randomBytes } from "node:crypto";
 import type { OrgId, Scope } from "@paddock/contract";
-import type { Db } from "@paddock/db";
+import { type Db, shareName } from "@paddock/db";
 import { LRUCache } from "lru-cache";
 import { decrypt, encrypt } from "./cipher.ts";
-import type { RootKey } from "./root-key.ts";
+import { type Keeper, KeyUnavailable, keeperOf, rootKeyLock } from "./root-key.ts";
 
 /** Where a secret is kept: its owner, then whatever tells it apart, such as a workspace and a name. */
 export type Place = [Scope, ...string[]];
@@ -12,42 +12,63 @@ const readInstallation = (db: Db) => db.selectFrom("installation").selectAll().e
 
 export const installationIdOf = async (db: Db) => (await readInstallation(db))?.id;
 
+export const rootKeyIdOf = async (db: Db) => (await readInstallation(db))?.rootKeyId;
+
+function wrongKey(keeper: Keeper, rootKeyId: string): Error {
+  const remedy = rootKeyId.startsWith("file")
+    ? "a key file. To move to KMS, run `paddock keys rotate`; otherwise unset PADDOCK_KMS_KEY_ID."
+    : `${rootKeyId}. Set PADDOCK_KMS_KEY_ID to that; \`paddock keys rotate\` moves to another KMS key.`;
+  return new Error(`${keeper.description} is not the root key of this database, which is ${remedy}`);
+}
+
 export class Vault {
   readonly installationId: string;
-  readonly #rootKey: RootKey;
+  readonly #keepers: Keeper[];
   readonly #installationKey: Buffer;
   readonly #dataKeys = new LRUCache<OrgId, Buffer>({ max: 1000, ttl: 300_000 });
+  /** Callers that miss the cache together share one call to the keeper. */
+  readonly #unwrapping = new Map<OrgId, Promise<Buffer>>();
 
-  private constructor(installationId: string, rootKey: RootKey, installationKey: Buffer) {
+  private constructor(installationId: string, keepers: Keeper[], installationKey: Buffer) {
     this.installationId = installationId;
-    this.#rootKey = rootKey;
+    this.#keepers = keepers;
     this.#installationKey = installationKey;
   }
 
-  /** Makes the installation's own key on first use. Afterwards, a root key that cannot unwrap it is refused. */
-  static async open(db: Db, rootKey: RootKey): Promise<Vault> {
+  /**
+   * Makes the installation's own key on first use. Afterwards, a keeper whose key is not the database's is refused.
+   * The other keepers serve the rows that a rotation has moved, or has yet to.
+   */
+  static async open(db: Db, keeper: Keeper, ...others: Keeper[]): Promise<Vault> {
     const installation = await readInstallation(db);
     if (!installation) {
-      const wrappedKey = await rootKey.wrap(randomBytes(32), "installation");
+      const [id, rootKeyId] = [randomBytes(8).toString("hex"), await keeper.chosen()];
+      const wrappedKey = await keeper.wrap(rootKeyId, randomBytes(32), { installationId: id, scope: "installation" });
       await db
         .insertInto("installation")
-        .values({ id: randomBytes(8).toString("hex"), wrappedKey })
+        .values({ id, rootKeyId, wrappedKey })
         .onConflict((conflict) => conflict.doNothing())
         .execute();
-      return Vault.open(db, rootKey);
+      return Vault.open(db, keeper, ...others);
     }
-    const key = await rootKey.unwrap(installation.wrappedKey, "installation").catch((cause) => {
+    if (!(await keeper.accepts(installation.rootKeyId))) throw wrongKey(keeper, installation.rootKeyId);
+    const binding = { installationId: installation.id, scope: "installation" } as const;
+    const key = await keeper.unwrap(installation, binding).catch((cause) => {
+      if (cause instanceof KeyUnavailable) throw cause;
       throw new Error(
-        `${rootKey.description} is not the root key of this database. Restore the right one from a backup.`,
+        `${keeper.description} is not the root key of this database. Restore the right one from a backup.`,
         { cause },
       );
     });
-    return new Vault(installation.id, rootKey, key);
+    return new Vault(installation.id, [keeper, ...others], key);
   }
 
   async createDataKey(tx: Db, orgId: OrgId): Promise<void> {
-    const wrappedKey = await this.#rootKey.wrap(randomBytes(32), orgId);
-    await tx.insertInto("dataKeys").values({ orgId, wrappedKey }).execute();
+    await shareName(tx, rootKeyLock);
+    const { rootKeyId } = await tx.selectFrom("installation").select("rootKeyId").executeTakeFirstOrThrow();
+    const binding = { installationId: this.installationId, scope: orgId };
+    const wrappedKey = await keeperOf(this.#keepers, rootKeyId).wrap(rootKeyId, randomBytes(32), binding);
+    await tx.insertInto("dataKeys").values({ orgId, rootKeyId, wrappedKey }).execute();
   }
 
   async seal(db: Db, place: Place, plaintext: string): Promise<Buffer> {
@@ -75,10 +96,17 @@ export class Vault {
     if (cached) return cached;
     const row = await db
       .selectFrom("dataKeys")
-      .select("wrappedKey")
+      .select(["rootKeyId", "wrappedKey"])
       .where("orgId", "=", scope)
       .executeTakeFirstOrThrow();
-    const key = await this.#rootKey.unwrap(row.wrappedKey, scope);
+    const unwrapping =
+      this.#dataKeys.get(scope) ??
+      this.#unwrapping.get(scope) ??
+      keeperOf(this.#keepers, row.rootKeyId)
+        .unwrap(row, { installationId: this.installationId, scope })
+        .finally(() => this.#unwrapping.delete(scope));
+    if (unwrapping instanceof Promise) this.#unwrapping.set(scope, unwrapping);
+    const key = await unwrapping;
     this.#dataKeys.set(scope, key);
     return key;
   }

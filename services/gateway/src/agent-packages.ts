@@ -1,14 +1,18 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import { createServer, type ServerResponse } from "node:http";
-import type { ServerHttp2Stream } from "node:http2";
+import type { ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { PackageError } from "@paddock/agents";
 import { AgentName } from "@paddock/contract";
 import { reasonHeader } from "@paddock/tunnel";
 import type { GatewayDependencies } from "./dependencies.ts";
 
-async function send(path: string, response: ServerResponse, { agentPackages, log }: GatewayDependencies) {
+/** Answers a request for a preset's package. */
+export async function sendAgentPackage(
+  path: string,
+  response: ServerResponse,
+  { agentPackages, log }: GatewayDependencies,
+) {
   const [, agent, version = "", arch] = /^\/(\w+)\/([\w.-]{1,64})\/(x64|arm64)$/.exec(path) ?? [];
   const name = AgentName.safeParse(agent).data;
   if (!name) return void response.writeHead(404).end();
@@ -21,14 +25,4 @@ async function send(path: string, response: ServerResponse, { agentPackages, log
     log.warn({ err }, "could not fetch an agent's package");
     response.writeHead(502, { [reasonHeader]: err.message }).end();
   }
-}
-
-/** Answers one HTTP request for a preset's package, on a guest's connection. */
-export function serveAgentPackage(stream: ServerHttp2Stream, deps: GatewayDependencies): void {
-  const server = createServer((request, response) => {
-    response.setHeader("connection", "close");
-    void send(request.url ?? "", response, deps);
-  });
-  server.maxRequestsPerSocket = 1;
-  server.emit("connection", stream);
 }

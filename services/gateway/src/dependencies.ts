@@ -14,6 +14,10 @@ export interface GatewayDependencies extends NameService {
   log: Logger;
   /** Where this host's machines look for a gateway's socket. */
   tunnelFolder: string;
+  /** Where machines on a network are listened for, if there are any. */
+  guestPort?: number | undefined;
+  /** The URL of Debian's archive. Its security updates are beside it, with -security added. */
+  debianMirror?: string;
   agentPackages: Pick<AgentPackages, "file">;
   internalHosts: InternalHosts;
   /** How long a connection waits for a person. */

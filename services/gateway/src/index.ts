@@ -7,19 +7,28 @@ import { drain, type ListeningService, listen, registerReplica } from "@paddock/
 import type { GatewayDependencies } from "./dependencies.ts";
 import { inwardServer } from "./inward.ts";
 import { listenForGuests } from "./local-socket.ts";
+import { listenOnNetwork } from "./network-listener.ts";
 import { Tunnels } from "./tunnels.ts";
 
-export async function startGateway(deps: GatewayDependencies, port: number): Promise<ListeningService> {
+export interface Gateway extends ListeningService {
+  /** Where it listens for machines on a network. */
+  guestUrl: string | undefined;
+}
+
+export async function startGateway(deps: GatewayDependencies, port: number): Promise<Gateway> {
   const id = newId("rep");
   const tunnels = new Tunnels(id, deps);
+  const greet = tunnels.greet.bind(tunnels);
   const server = inwardServer(id, tunnels, deps);
   const url = await listen(server, port);
   const registration = await registerReplica(deps.database.system, deps.log, { id, service: "gateway", url });
-  const guests = await listenForGuests(deps.tunnelFolder, id, (socket) => tunnels.greet(socket));
+  const guests = await listenForGuests(deps.tunnelFolder, id, greet);
+  const network = deps.guestPort === undefined ? undefined : await listenOnNetwork(deps, deps.guestPort, greet);
   return {
     url,
+    guestUrl: network?.url,
     async stop() {
-      await guests.stop();
+      await Promise.all([guests.stop(), network?.stop()]);
       await tunnels.close();
       await Promise.all([registration.stop(), drain(server, 0)]);
     },

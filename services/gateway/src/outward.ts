@@ -1,14 +1,17 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
 import { isId, normalizeHost } from "@paddock/contract";
+import { mirrorHost } from "@paddock/ec2";
 import { type Destination, parseDestination } from "@paddock/egress";
 import { agentsHost, connectionOptions, guestLimits, recordTypes, routerHost, splice } from "@paddock/tunnel";
 import { lookAgain, type TunnelTerms } from "@paddock/workspaces";
-import { serveAgentPackage } from "./agent-packages.ts";
+import { sendAgentPackage } from "./agent-packages.ts";
 import { Connection, type Passage } from "./connection.ts";
+import { relayMirror } from "./debian-mirror.ts";
 import type { GatewayDependencies } from "./dependencies.ts";
 import { Gatekeeper } from "./gatekeeper.ts";
 import { Guest } from "./guest.ts";
 import { Journal } from "./journal.ts";
+import { serveOneRequest } from "./one-request.ts";
 import { asRefusal, Refusal } from "./refusal.ts";
 import type { Routers } from "./routers.ts";
 import { isOpen, refuse } from "./streams.ts";
@@ -47,7 +50,7 @@ export class Outward {
 
   carry(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
     const destination = headers[":method"] === "CONNECT" ? readDestination(headers[":authority"]) : undefined;
-    const isOurs = destination?.port === 80 && [routerHost, agentsHost].includes(destination.host);
+    const isOurs = destination?.port === 80 && [routerHost, agentsHost, mirrorHost].includes(destination.host);
     const connection = destination && !isOurs ? new Connection(stream, destination, this.#passage) : undefined;
     const allowance = this.#serving[isOurs ? "router" : "world"];
     if (allowance.size >= guestLimits.connectionsAtOnce) {
@@ -77,7 +80,12 @@ export class Outward {
     if (!destination) return path.startsWith("/ended/") ? this.#noteEnd(stream, path) : this.#lookUp(stream, path);
     if (!isOpen(stream)) return;
     stream.respond({ ":status": 200 }, connectionOptions);
-    serveAgentPackage(stream, this.#passage.guest.deps);
+    const { deps, terms } = this.#passage.guest;
+    serveOneRequest(stream, (request, response) =>
+      destination.host === mirrorHost
+        ? relayMirror(request, response, terms.runId, deps)
+        : sendAgentPackage(request.url ?? "", response, deps),
+    );
     await new Promise((resolve) => stream.on("close", resolve));
   }
 

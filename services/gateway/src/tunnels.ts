@@ -2,7 +2,8 @@ import type { ClientHttp2Session } from "node:http2";
 import type { ReplicaId, RunId } from "@paddock/contract";
 import { type Chore, chore } from "@paddock/replicas";
 import { closeCodes, openLink, pingEveryMs } from "@paddock/tunnel";
-import { admitGuest, readTunnelTerms, releaseTunnel, type TunnelLease } from "@paddock/workspaces";
+import { KeyUnavailable } from "@paddock/vault";
+import { admitGuest, readTunnelTerms, releaseTunnel, type TunnelLease, type TunnelTerms } from "@paddock/workspaces";
 import type { WebSocket } from "ws";
 import type { GatewayDependencies } from "./dependencies.ts";
 import { challenge } from "./handshake.ts";
@@ -104,15 +105,23 @@ export class Tunnels {
   async #reviewStale(): Promise<void> {
     const tunnels = [...this.#stale].flatMap((runId) => this.#byRun.get(runId) ?? []);
     this.#stale.clear();
-    const terms = await readTunnelTerms(
-      this.#deps.database.system,
-      this.#deps.vault,
-      tunnels.map(({ lease }) => lease.runId),
-    );
+    const terms = await this.#termsOf(tunnels.map(({ lease }) => lease.runId));
     for (const { lease, socket, outward } of tunnels) {
       const current = terms.get(lease.runId);
       if (current?.epoch === lease.epoch) outward.setTerms(current);
       else socket.terminate();
+    }
+  }
+
+  /** A run whose secrets cannot be opened has no terms, so it loses its tunnel instead of keeping stale rules. */
+  async #termsOf(runIds: RunId[]): Promise<Map<RunId, TunnelTerms>> {
+    try {
+      return await readTunnelTerms(this.#deps.database.system, this.#deps.vault, runIds);
+    } catch (error) {
+      if (!(error instanceof KeyUnavailable)) throw error;
+      if (runIds.length === 1) return new Map();
+      const half = runIds.length >> 1;
+      return new Map([...(await this.#termsOf(runIds.slice(0, half))), ...(await this.#termsOf(runIds.slice(half)))]);
     }
   }
 

@@ -1,0 +1,88 @@
+// The calls that change something, each with what its answer or its failure means for the row.
+import type { CreateVolumeRequest, RunInstancesRequest } from "@aws-sdk/client-ec2";
+import type { RunId } from "@paddock/contract";
+import type { Place } from "@paddock/vault";
+import type { Ec2 } from "./api.ts";
+import { explain, type Failure } from "./failures.ts";
+import { afterShortage, type InstanceCall } from "./instance-step.ts";
+import { homeDevice } from "./requests.ts";
+import { type InstanceRow, isOverdue, type VolumeRow } from "./step.ts";
+import { notMade, type VolumeCall } from "./volume-step.ts";
+
+export interface Call<R> {
+  /** It makes something, so the row must say that it was sent before it is. */
+  creates?: true;
+  send(): Promise<Partial<R>>;
+  /** Returns nothing if it is to be tried again. */
+  onFailure(failure: Failure): Partial<R> | undefined;
+}
+
+export const userDataPlace = (runId: RunId): Place => ["installation", runId, "user data"];
+
+const isFinal = ({ kind }: Failure) => kind === "refused" || kind === "capacity";
+
+const failsWith = (event: string) => (failure: Failure) =>
+  isFinal(failure) ? { failure: explain(event, failure.code) } : undefined;
+
+function required<T>(id: T | undefined): T {
+  if (!id) throw new Error("EC2 answered without an id");
+  return id;
+}
+
+export function volumeCall(ec2: Ec2, row: VolumeRow, call: VolumeCall, now: Date): Call<VolumeRow> {
+  if (call.action === "createVolume") {
+    return {
+      creates: true,
+      send: async () => ({ volumeId: required((await ec2.createVolume(row.request as CreateVolumeRequest)).VolumeId) }),
+      onFailure: failsWith("EC2 would not make its disk"),
+    };
+  }
+  const deleted = row.doomed ? { volumeId: null } : { volumeId: null, failure: notMade };
+  const wasSeen = row.stage === "ready" || row.missingSince === null || isOverdue(row, now);
+  return {
+    send: () => ec2.deleteVolume({ VolumeId: call.volumeId }).then(() => deleted),
+    onFailure: ({ code }) => (code === "InvalidVolume.NotFound" && wasSeen ? deleted : undefined),
+  };
+}
+
+export function instanceCall(
+  ec2: Ec2,
+  row: InstanceRow,
+  { action }: InstanceCall,
+  readUserData: () => Promise<string>,
+): Call<InstanceRow> {
+  const [InstanceId, VolumeId] = [row.instanceId ?? "", row.volumeId ?? ""];
+  switch (action) {
+    case "runInstances":
+      return {
+        creates: true,
+        async send() {
+          const UserData = Buffer.from(await readUserData()).toString("base64");
+          const { Instances } = await ec2.runInstances({ ...(row.request as RunInstancesRequest), UserData });
+          return { instanceId: required(Instances?.[0]?.InstanceId), stage: "launched", missingSince: null };
+        },
+        onFailure: (failure) =>
+          failure.kind === "capacity"
+            ? afterShortage(row, failure.code)
+            : failsWith("EC2 would not launch it")(failure),
+      };
+    case "attachVolume":
+      return {
+        send: () =>
+          ec2
+            .attachVolume({ InstanceId, VolumeId, Device: homeDevice })
+            .then(() => ({ attachments: row.attachments + 1 })),
+        onFailure: failsWith("EC2 would not attach its disk"),
+      };
+    case "modifyVolume":
+      return {
+        send: () => ec2.modifyVolume({ VolumeId, Size: row.diskSize ?? 0 }).then(() => ({ diskSize: null })),
+        onFailure: failsWith("EC2 would not grow its disk"),
+      };
+    case "terminateInstances":
+      return {
+        send: () => ec2.terminateInstances({ InstanceIds: [InstanceId] }).then(() => ({})),
+        onFailure: () => undefined,
+      };
+  }
+}

@@ -1,0 +1,37 @@
+// Listings by filter, in which an id that EC2 does not know yet fails nothing.
+import type { Filter, Instance, Volume } from "@aws-sdk/client-ec2";
+import { allPages, type Ec2 } from "./api.ts";
+import { tagFilter, tagOf } from "./tags.ts";
+
+const valuesPerFilter = 200;
+
+async function inBatches<T>(values: string[], list: (batch: string[]) => Promise<T[]>): Promise<T[]> {
+  const distinct = [...new Set(values)];
+  const found: T[] = [];
+  while (distinct.length > 0) found.push(...(await list(distinct.splice(0, valuesPerFilter))));
+  return found;
+}
+
+export async function listInstances(ec2: Ec2, Filters: Filter[]): Promise<Instance[]> {
+  const pages = await allPages((NextToken) => ec2.describeInstances({ Filters, MaxResults: 1000, NextToken }));
+  return pages.flatMap(({ Reservations = [] }) => Reservations.flatMap(({ Instances = [] }) => Instances));
+}
+
+/** The installation's home volumes. A system volume also has a run's tag. */
+export async function listHomes(ec2: Ec2, installationId: string, ...more: Filter[]): Promise<Volume[]> {
+  const Filters = [tagFilter("installation", [installationId]), ...more];
+  const pages = await allPages((NextToken) => ec2.describeVolumes({ Filters, MaxResults: 500, NextToken }));
+  return pages.flatMap(({ Volumes = [] }) => Volumes).filter((volume) => !tagOf(volume, "run"));
+}
+
+/** By id, because the tags of an instance that has ended may go before it does. */
+export async function findInstances(ec2: Ec2, ids: string[]): Promise<Map<string | undefined, Instance>> {
+  const found = await inBatches(ids, (Values) => listInstances(ec2, [{ Name: "instance-id", Values }]));
+  return new Map(found.map((instance) => [instance.InstanceId, instance]));
+}
+
+/** By workspace, which also finds a volume whose id never reached us. */
+export async function findHomes(ec2: Ec2, installationId: string, ids: string[]): Promise<Map<string, Volume[]>> {
+  const found = await inBatches(ids, (batch) => listHomes(ec2, installationId, tagFilter("workspace", batch)));
+  return Map.groupBy(found, (volume) => tagOf(volume, "workspace"));
+}

@@ -1,0 +1,84 @@
+import type { KMS, KMSClientConfig } from "@aws-sdk/client-kms";
+import { type Binding, type Keeper, KeyUnavailable } from "./root-key.ts";
+
+const attemptTimeoutMs = 3_000;
+/** After KMS has failed to answer, calls fail at once for this long, so that they do not all wait for it in turn. */
+const restMs = 2_000;
+
+/** These say that the stored key does not belong here. Waiting will not mend that. */
+const mismatches = ["InvalidCiphertextException", "IncorrectKeyException"];
+
+/** CloudTrail shows the context in clear, so it holds only ids, and ones that never change. */
+const contextOf = ({ installationId, scope }: Binding) => ({
+  "paddock:installation": installationId,
+  "paddock:scope": scope,
+});
+
+const regionOf = (keyId: string) => /^arn:[\w-]+:kms:([\w-]+):/.exec(keyId)?.[1];
+
+function bytesOf(bytes: Uint8Array | undefined): Buffer {
+  if (!bytes) throw new Error("KMS answered without a key");
+  return Buffer.from(bytes);
+}
+
+/** `keyId` is a key's id, alias or ARN. Without one, the keeper still follows a database that has moved to KMS. */
+export function kmsKeeper(keyId: string | undefined, config: KMSClientConfig = {}): Keeper {
+  const clients = new Map<string | undefined, KMS>();
+  let outage: { error: KeyUnavailable; untilMs: number } | undefined;
+  let arn: string | undefined;
+
+  async function call<T>(key: string, send: (kms: KMS) => Promise<T>): Promise<T> {
+    if (outage && performance.now() < outage.untilMs) throw outage.error;
+    const { KMS } = await import("@aws-sdk/client-kms");
+    const region = regionOf(key);
+    const requestHandler = { requestTimeout: attemptTimeoutMs, throwOnRequestTimeout: true };
+    const kms =
+      clients.get(region) ?? new KMS({ maxAttempts: 2, requestHandler, ...(region && { region }), ...config });
+    clients.set(region, kms);
+    try {
+      return await send(kms);
+    } catch (cause) {
+      const { name, $fault } = cause as Error & { $fault?: string };
+      if (mismatches.includes(name)) throw cause;
+      if ($fault === "client") throw new KeyUnavailable(`KMS refuses the use of the root key (${name}).`, { cause });
+      const error = new KeyUnavailable("KMS, which holds the root key, cannot be reached.", { cause });
+      outage = { error, untilMs: performance.now() + restMs };
+      throw error;
+    }
+  }
+
+  async function chosen(): Promise<string> {
+    if (!keyId) throw new Error("PADDOCK_KMS_KEY_ID is not set.");
+    arn ??= (await call(keyId, (kms) => kms.describeKey({ KeyId: keyId }))).KeyMetadata?.Arn;
+    if (!arn) throw new Error(`KMS did not give the ARN of ${keyId}.`);
+    return arn;
+  }
+
+  return {
+    description: `The KMS key ${keyId}`,
+    keeps: (rootKeyId) => rootKeyId.startsWith("arn:"),
+    chosen,
+    accepts: async (rootKeyId) => rootKeyId === (await chosen()),
+    async wrap(KeyId, Plaintext, binding) {
+      const request = { KeyId, Plaintext, EncryptionContext: contextOf(binding) };
+      return bytesOf((await call(KeyId, (kms) => kms.encrypt(request))).CiphertextBlob);
+    },
+    async unwrap({ rootKeyId: KeyId, wrappedKey }, binding) {
+      const request = { KeyId, CiphertextBlob: wrappedKey, EncryptionContext: contextOf(binding) };
+      return bytesOf((await call(KeyId, (kms) => kms.decrypt(request))).Plaintext);
+    },
+    async rewrap(key, rootKeyId, binding) {
+      // ReEncrypt works within one region.
+      if (regionOf(key.rootKeyId) !== regionOf(rootKeyId))
+        return this.wrap(rootKeyId, await this.unwrap(key, binding), binding);
+      const request = {
+        CiphertextBlob: key.wrappedKey,
+        SourceKeyId: key.rootKeyId,
+        SourceEncryptionContext: contextOf(binding),
+        DestinationKeyId: rootKeyId,
+        DestinationEncryptionContext: contextOf(binding),
+      };
+      return bytesOf((await call(rootKeyId, (kms) => kms.reEncrypt(request))).CiphertextBlob);
+    },
+  };
+}
