@@ -12,6 +12,7 @@ import alerts from "./0008-alerts.ts";
 import egress from "./0009-egress.ts";
 import sessions from "./0010-sessions.ts";
 import aws from "./0011-aws.ts";
+import teams from "./0012-teams.ts";
 
 const step = (statements: string): Migration => ({
   up: async (db) => {
@@ -31,4 +32,5 @@ export const migrations = {
   "0009-egress": step(egress),
   "0010-sessions": step(sessions),
   "0011-aws": step(aws),
+  "0012-teams": step(teams),
 };

@@ -1,6 +1,7 @@
 // The API over a real database, in the test's own process. No worker runs unless the test starts one.
 import { join } from "node:path";
 import { startApi } from "@paddock/api";
+import { keyAuditLog } from "@paddock/audit";
 import { Feed } from "@paddock/events";
 import { ensureOperator } from "@paddock/identity";
 import { keyFile, Vault } from "@paddock/vault";
@@ -18,6 +19,7 @@ export async function startPlane(overrides = {}) {
   const store = await freshDatabase();
   const { database } = store;
   const vault = await Vault.open(database.system, keyFile(join(scratch(), "root.key"), { create: true }));
+  keyAuditLog(database, vault);
   const logged = [];
   const woken = [];
   const deps = {
@@ -28,6 +30,7 @@ export async function startPlane(overrides = {}) {
     guests: new GuestClient(vault),
     wakeups: { isConnected: true, wake: (id) => woken.push(id) },
     agentVersions: {},
+    edge: { trustedProxies: [], requestsPerMinute: 1e6, signInsPerMinute: 1e6 },
     driver: { name: "sandbox", isolation: "sandbox" },
     alerts: { allowPrivate: false, internalHosts: new Map(), resolve: async () => [] },
     ...overrides,

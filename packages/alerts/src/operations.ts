@@ -22,6 +22,7 @@ const eventsOfNote = [
   "balance.*",
   "approval.requested",
   "session.ended",
+  "retention.warning",
   "workspace.setup_failed",
   "workspace.failed",
   "workspace.out_of_credit",

@@ -19,6 +19,8 @@ export function describeEvent({ type, data }: Event): string {
       return `Workspace ${data.name} asks to reach ${data.host}. Decide with: agent cloud approvals`;
     case "session.ended":
       return `A session in ${data.name} has ended (${data.reason === "exited" ? `exit code ${data.exitCode}` : data.reason}) and cost ${data.credits} credits. ${data.compareUrl ?? ""}`.trim();
+    case "retention.warning":
+      return `From ${String(data.from).slice(0, 10)}, the rule ${data.rule} will delete ${data.what}. See: agent cloud retention`;
     case "webhook.test":
       return "This is a test of Paddock's alerts.";
     default:

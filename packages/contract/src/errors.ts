@@ -17,6 +17,7 @@ export const errorCatalogue = {
   policy_refused: { status: 409 },
   idempotency_conflict: { status: 409 },
   too_large: { status: 413 },
+  unknown_host: { status: 421, remedy: "The operator names the server with PADDOCK_PUBLIC_URL." },
   rate_limited: { status: 429, remedy: "Try again shortly." },
   credit_held: { status: 429, remedy: "Try again shortly." },
   internal: { status: 500, remedy: "The operator can find the cause in the log, by request id." },

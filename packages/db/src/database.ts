@@ -35,6 +35,11 @@ export const kyselyOver = (pool: Sql): Db =>
 /** Locks that are held across slow work each keep a connection, so they have a pool apart. */
 export const lockConnections = 8;
 
+const owners = new WeakMap<Tx, Database>();
+
+/** The database that began a transaction. */
+export const databaseOf = (tx: Tx) => owners.get(tx);
+
 export class Database {
   /** Sees every row. For the worker, gateway and router, token look-up and the operator's routes. */
   readonly system: Db;
@@ -53,13 +58,17 @@ export class Database {
   }
 
   asSystem<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
-    return this.system.transaction().execute(work);
+    return this.system.transaction().execute((tx) => {
+      owners.set(tx, this);
+      return work(tx);
+    });
   }
 
   /** Runs a transaction in which row-level security hides every other organization. */
   asTenant<T>(orgIds: OrgId[], work: (tx: Tx) => Promise<T>): Promise<T> {
     return this.#tenant.transaction().execute(async (tx) => {
       await sql`select set_config('paddock.org_ids', ${orgIds.join(",")}, true)`.execute(tx);
+      owners.set(tx, this);
       return work(tx);
     });
   }

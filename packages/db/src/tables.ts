@@ -56,22 +56,56 @@ export interface Tables {
   installation: { id: string; wrappedKey: Buffer; rootKeyId: Generated<string>; createdAt: Generated<Date> };
   replicas: { id: ReplicaId; service: "gateway" | "router"; url: string; expiresAt: Date };
 
-  orgs: { id: OrgId; name: string; policy: Generated<api.Policy>; createdAt: Generated<Date> };
   dataKeys: { orgId: OrgId; wrappedKey: Buffer; rootKeyId: Generated<string> };
+  orgs: {
+    id: OrgId;
+    name: string;
+    policy: Generated<api.Policy>;
+    groupRoles: Generated<Record<string, api.Role>>;
+    createdAt: Generated<Date>;
+    deletedAt: Date | null;
+  };
+  ceilings: { policy: api.Policy };
+  retentionWarnings: { orgId: OrgId; subject: string; at: Generated<Date> };
   users: {
     id: UserId;
     name: string;
     email: string | null;
     orgId: OrgId | null;
     isOperator: Generated<boolean>;
+    issuer: string | null;
+    subject: string | null;
+    verifiedEmail: string | null;
     createdAt: Generated<Date>;
   };
-  memberships: { orgId: OrgId; userId: UserId; role: api.Role };
+  memberships: { orgId: OrgId; userId: UserId; role: api.Role; byGroup: Generated<boolean> };
+  invitations: {
+    id: api.Id<"inv">;
+    orgId: OrgId;
+    inviterId: UserId;
+    role: api.Role;
+    email: string | null;
+    hash: Buffer;
+    createdAt: Generated<Date>;
+    expiresAt: Date;
+  };
+  devices: {
+    hash: Buffer;
+    userCode: string;
+    name: string;
+    address: string | null;
+    userId: UserId | null;
+    denied: Generated<boolean>;
+    expiresAt: Date;
+  };
   tokens: {
     id: TokenId;
     userId: UserId;
     orgId: OrgId | null;
     kind: "api" | "link" | "browser";
+    role: api.Role | null;
+    lastUsedAt: Date | null;
+    address: string | null;
     name: string;
     hash: Buffer;
     createdAt: Generated<Date>;
@@ -85,7 +119,7 @@ export interface Tables {
     sealedReply: Buffer | null;
     expiresAt: Date;
   };
-  auditHeads: { orgId: Scope; sequence: bigint };
+  auditHeads: { orgId: Scope; sequence: bigint; hash: Buffer | null };
   auditEntries: {
     orgId: Scope;
     sequence: bigint;
@@ -93,6 +127,9 @@ export interface Tables {
     actor: string;
     target: string;
     details: Json;
+    address: string | null;
+    tokenId: string | null;
+    hash: Buffer | null;
     at: Generated<Date>;
   };
   events: {
@@ -128,6 +165,9 @@ export interface Tables {
     hasDisk: Generated<boolean>;
     idleTimeoutMs: ColumnType<bigint | null, number | null, number | null>;
     usedAt: Generated<Date>;
+    sharedWith: Generated<UserId[]>;
+    changedAt: Generated<Date>;
+    hiddenAt: Date | null;
     createdAt: Generated<Date>;
     deletedAt: Date | null;
   };
@@ -165,6 +205,7 @@ export interface Tables {
     memberId: UserId;
     hash: Buffer;
     requestCap: Micros;
+    allowedModels: Generated<string[][]>;
     revokedAt: Date | null;
   };
 
@@ -350,6 +391,7 @@ export interface Tables {
     workspaceId: WorkspaceId | null;
     memberId: UserId | null;
     sessionId: api.SessionId | null;
+    origin: "policy" | "raised" | null;
     baseline: Generated<Micros>;
     createdAt: Generated<Date>;
   };

@@ -50,6 +50,7 @@ export async function pruneEvents(db: Db, olderThanMs: number): Promise<void> {
     .deleteFrom("events")
     .where("createdAt", "<", fromNow(-olderThanMs))
     .where("dispatchedAt", "is not", null)
+    .where(sql<boolean>`not is_on_hold(org_id)`)
     .execute();
 }
 

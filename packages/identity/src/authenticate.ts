@@ -1,7 +1,7 @@
-import type { TokenId } from "@paddock/contract";
-import { type Db, now, type Row } from "@paddock/db";
+import type { Role, TokenId } from "@paddock/contract";
+import { type Db, now, type Row, sql } from "@paddock/db";
 import { hashToken } from "@paddock/vault";
-import type { Actor } from "./authorize.ts";
+import { type Actor, isAtLeast } from "./authorize.ts";
 
 /** Reads the token's standing afresh on every call, so a revocation or a new role applies at once. */
 export const findActor = (system: Db, kind: Row<"tokens">["kind"], token: string) =>
@@ -29,7 +29,10 @@ async function readActor(
       "users.name",
       "users.email",
       "users.isOperator",
+      "users.verifiedEmail",
+      "tokens.role as highest",
     ])
+    .select(sql<boolean>`coalesce(last_used_at < now() - interval '1 minute', true)`.as("isLongUnused"))
     .select(["memberships.orgId", "memberships.role"])
     .where((eb) => eb.and(match))
     .where("tokens.revokedAt", "is", null)
@@ -37,13 +40,17 @@ async function readActor(
     .execute();
   const [first] = rows;
   if (!first) return undefined;
+  if (first.isLongUnused)
+    await system.updateTable("tokens").set({ lastUsedAt: now }).where("id", "=", first.tokenId).execute();
+  const capped = (role: Role) => (first.highest && isAtLeast(role, first.highest) ? first.highest : role);
   return {
+    verifiedEmail: first.verifiedEmail,
     userId: first.userId,
     tokenId: first.tokenId,
     name: first.name,
     email: first.email,
     isOperator: first.isOperator && !first.confinedTo,
     isPerson: !first.confinedTo,
-    roles: new Map(rows.flatMap(({ orgId, role }) => (orgId && role ? [[orgId, role]] : []))),
+    roles: new Map(rows.flatMap(({ orgId, role }) => (orgId && role ? [[orgId, capped(role)]] : []))),
   };
 }

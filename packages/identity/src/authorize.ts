@@ -5,9 +5,12 @@ export interface Actor {
   tokenId: TokenId;
   name: string;
   email: string | null;
+  verifiedEmail: string | null;
+  /** Where the request came from. */
+  address?: string | undefined;
   /** Runs the installation. That gives no sight of an organization's workspaces: only membership does. */
   isOperator: boolean;
-  /** False for a service account, which is confined to the organization that made it. */
+  /** False for a service token or a personal one, each of which is confined to one organization. */
   isPerson: boolean;
   roles: ReadonlyMap<OrgId, Role>;
 }
@@ -17,20 +20,28 @@ export interface Resource {
   /** What to call it in a 404. */
   kind?: string;
   ownerId?: UserId;
+  sharedWith?: UserId[];
 }
 
-/** The least role that an action needs; `own` is a lesser one that is enough for the resource's owner. */
-type Requirement = { role: Role; own?: Role } | "operator" | "person";
+/**
+ * The least role that an action needs. `own` is a lesser one that is enough for the resource's owner and, with
+ * `shared`, for those with whom it is shared.
+ */
+type Requirement = { role: Role; own?: Role; shared?: true } | "operator" | "person";
 
 const requirements = {
-  "org.create": "person",
+  "org.create": "operator",
+  "org.own": { role: "owner" },
+  "account.manage": "person",
+  "members.manage": { role: "admin" },
   "org.read": { role: "viewer" },
   "policy.change": { role: "admin" },
   "tokens.manage": { role: "admin" },
   "audit.read": { role: "admin" },
   "workspace.create": { role: "member" },
   "workspace.read": { role: "viewer" },
-  "workspace.use": { role: "admin", own: "member" },
+  "workspace.use": { role: "admin", own: "member", shared: true },
+  "workspace.manage": { role: "admin", own: "member" },
   "billing.read": { role: "viewer" },
   "billing.manage": { role: "admin" },
   "templates.manage": { role: "admin" },
@@ -55,9 +66,14 @@ export function authorize(actor: Actor, action: Action, resource?: Resource): vo
     if (actor.isPerson) return;
     throw new PaddockError("forbidden", "This token is good for one organization only.");
   }
-  const least = requirement.own && resource?.ownerId === actor.userId ? requirement.own : requirement.role;
+  const isOwn =
+    resource?.ownerId === actor.userId || (requirement.shared && resource?.sharedWith?.includes(actor.userId));
+  const least = requirement.own && isOwn ? requirement.own : requirement.role;
   if (role && isAtLeast(role, least)) return;
-  const owner = requirement.own && least !== requirement.own ? `, or to be the ${resource?.kind}'s owner` : "";
+  const owner =
+    requirement.own && least !== requirement.own
+      ? `, or to be the ${resource?.kind}'s owner${requirement.shared ? " or have it shared" : ""}`
+      : "";
   throw new PaddockError("forbidden", `This needs the role ${least} or higher${owner}; yours is ${role}.`);
 }
 
@@ -68,4 +84,10 @@ export function may(actor: Actor, action: Action, resource?: Resource): boolean 
   } catch {
     return false;
   }
+}
+
+/** Nobody grants, or takes away, more than they have. */
+export function requireRank(actor: Actor, orgId: OrgId, role: Role): void {
+  const own = actor.roles.get(orgId);
+  if (!own || !isAtLeast(own, role)) throw new PaddockError("forbidden", `Your role, ${own}, is below ${role}.`);
 }

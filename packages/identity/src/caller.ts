@@ -1,6 +1,7 @@
 import { recordAudit } from "@paddock/audit";
 import { isId, notFound, type OrgId, type ProfileChange, type Scope } from "@paddock/contract";
-import type { Database, Tx } from "@paddock/db";
+import { type Database, now, type Tx } from "@paddock/db";
+import { announce } from "@paddock/events";
 import { type Action, type Actor, authorize } from "./authorize.ts";
 
 function parseOrgId(text: string): OrgId {
@@ -39,8 +40,23 @@ export class Caller {
     if (Object.keys(change).length === 0) return;
     await this.#database.asSystem(async (tx) => {
       await tx.updateTable("users").set(change).where("id", "=", this.actor.userId).execute();
-      for (const orgId of [...this.actor.roles.keys()].sort())
-        await this.audit(tx, orgId, "user.change", this.actor.userId, change);
+      await this.auditEverywhere(tx, "user.change", this.actor.userId, change);
+    });
+  }
+
+  /** The same goes for their sign-ins, and for joining an organization. */
+  async asPerson<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+    authorize(this.actor, "account.manage");
+    return this.#database.asSystem(work);
+  }
+
+  /** Any token may revoke itself. */
+  signOut(): Promise<void> {
+    const { tokenId, userId } = this.actor;
+    return this.#database.asSystem(async (tx) => {
+      await tx.updateTable("tokens").set({ revokedAt: now }).where("id", "=", tokenId).execute();
+      await announce(tx, "access", userId);
+      await this.auditEverywhere(tx, "token.revoke", tokenId);
     });
   }
 
@@ -54,13 +70,27 @@ export class Caller {
     const orgId = parseOrgId(id);
     authorize(this.actor, "installation.manage", { orgId });
     return this.#database.asSystem(async (tx) => {
-      if (!(await tx.selectFrom("orgs").select("id").where("id", "=", orgId).executeTakeFirst()))
+      if (
+        !(await tx
+          .selectFrom("orgs")
+          .select("id")
+          .where("id", "=", orgId)
+          .where("deletedAt", "is", null)
+          .executeTakeFirst())
+      )
         throw notFound("organization");
       return work(tx, orgId);
     });
   }
 
   audit(tx: Tx, orgId: Scope, action: string, target: string, details: Record<string, unknown> = {}): Promise<void> {
-    return recordAudit(tx, { orgId, actor: this.actor.userId, action, target, details });
+    const { userId, address, tokenId } = this.actor;
+    return recordAudit(tx, { orgId, actor: userId, action, target, details, address, tokenId });
+  }
+
+  /** For what concerns a person, and so each organization of theirs. */
+  async auditEverywhere(tx: Tx, action: string, target: string, details: Record<string, unknown> = {}): Promise<void> {
+    for (const orgId of ["installation" as const, ...[...this.actor.roles.keys()].sort()])
+      await this.audit(tx, orgId, action, target, details);
   }
 }

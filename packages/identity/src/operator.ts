@@ -24,6 +24,8 @@ async function ensureToken(tx: Tx, vault: Vault, userId: UserId): Promise<string
     .select("id")
     .where("userId", "=", userId)
     .where("name", "=", tokenName)
+    .where("orgId", "is", null)
+    .where("expiresAt", "is", null)
     .where("revokedAt", "is", null)
     .executeTakeFirst();
   if (existing) return derive(existing.id);
@@ -40,16 +42,15 @@ export async function ensureOperator(tx: Tx, vault: Vault): Promise<Operator> {
   await lockName(tx, "operator");
   const existing = await tx
     .selectFrom("users")
-    .innerJoin("memberships", "memberships.userId", "users.id")
-    .select(["userId", "memberships.orgId"])
+    .leftJoin("memberships", "memberships.userId", "users.id")
+    .select(["users.id as userId", "memberships.orgId"])
     .where("isOperator", "=", true)
     .orderBy("memberships.orgId")
     .limit(1)
     .executeTakeFirst();
-  const { userId, orgId } = existing ?? { userId: newId("usr"), orgId: newId("org") };
-  if (!existing) {
-    await tx.insertInto("users").values({ id: userId, name: "operator", isOperator: true }).execute();
-    await insertOrg(tx, vault, orgId, "default", userId);
-  }
+  const [userId, orgId] = [existing?.userId ?? newId("usr"), existing?.orgId ?? newId("org")];
+  if (!existing) await tx.insertInto("users").values({ id: userId, name: "operator", isOperator: true }).execute();
+  // An operator who has left every organization gets an empty one.
+  if (!existing?.orgId) await insertOrg(tx, vault, orgId, "default", userId);
   return { userId, orgId, token: await ensureToken(tx, vault, userId), isNew: !existing };
 }

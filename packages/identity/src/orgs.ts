@@ -1,11 +1,18 @@
-import { listAudit, recordAudit } from "@paddock/audit";
-import { type Member, newId, type Org, type OrgId, type PageQuery, type Policy, type UserId } from "@paddock/contract";
-import { type Db, jsonb, readPage, sql, type Tx } from "@paddock/db";
+import { recordAudit } from "@paddock/audit";
+import { newId, type Org, type OrgId, type PageQuery, type Policy, type UserId } from "@paddock/contract";
+import { type Db, jsonb, lockName, readPage, sql, type Tx } from "@paddock/db";
 import { listEvents } from "@paddock/events";
 import type { Vault } from "@paddock/vault";
 import type { Caller } from "./caller.ts";
 
-export async function insertOrg(tx: Tx, vault: Vault, id: OrgId, name: string, ownerId: UserId): Promise<Org> {
+export async function insertOrg(
+  tx: Tx,
+  vault: Vault,
+  id: OrgId,
+  name: string,
+  ownerId: UserId,
+  address?: string,
+): Promise<Org> {
   const { createdAt } = await tx
     .insertInto("orgs")
     .values({ id, name })
@@ -13,13 +20,28 @@ export async function insertOrg(tx: Tx, vault: Vault, id: OrgId, name: string, o
     .executeTakeFirstOrThrow();
   await tx.insertInto("memberships").values({ orgId: id, userId: ownerId, role: "owner" }).execute();
   await vault.createDataKey(tx, id);
-  await recordAudit(tx, { orgId: id, actor: ownerId, action: "org.create", target: id, details: { name } });
+  await recordAudit(tx, { orgId: id, actor: ownerId, action: "org.create", target: id, details: { name }, address });
   return { id, name, role: "owner", createdAt: createdAt.toISOString() };
 }
 
 export async function readOrgPolicy(db: Db, orgId: OrgId): Promise<Policy> {
   return (await db.selectFrom("orgs").select("policy").where("id", "=", orgId).executeTakeFirstOrThrow()).policy;
 }
+
+export interface Policies {
+  operator: Policy;
+  organization: Policy;
+}
+
+export const readPolicies = (db: Db, orgId: OrgId): Promise<Policies> =>
+  db
+    .selectFrom(["orgs", "ceilings"])
+    .select(["ceilings.policy as operator", "orgs.policy as organization"])
+    .where("id", "=", orgId)
+    .executeTakeFirstOrThrow();
+
+/** Held by whatever reads the policy or the members in order to act on them, and taken before any workspace's lock. */
+export const lockPolicy = (tx: Tx, orgId: OrgId) => lockName(tx, `policy ${orgId}`);
 
 /** Sets the rules that are given, and removes those given as null. */
 export async function changeOrgPolicy(tx: Tx, orgId: OrgId, change: Policy): Promise<Policy> {
@@ -41,13 +63,14 @@ export function orgOperations(caller: Caller, vault: Vault) {
       .where("userId", "=", caller.actor.userId);
   const toOrg = (row: Omit<Org, "createdAt"> & { createdAt: Date }): Org => ({
     ...row,
+    role: caller.actor.roles.get(row.id as OrgId) ?? row.role,
     createdAt: row.createdAt.toISOString(),
   });
 
   return {
     create(name: string) {
       const id = newId("org");
-      return caller.inNewOrg(id, (tx) => insertOrg(tx, vault, id, name, caller.actor.userId));
+      return caller.inNewOrg(id, (tx) => insertOrg(tx, vault, id, name, caller.actor.userId, caller.actor.address));
     },
 
     /** Oldest first, so that the first is a good default. */
@@ -58,24 +81,7 @@ export function orgOperations(caller: Caller, vault: Vault) {
         toOrg(await ownOrgs(tx).where("id", "=", orgId).executeTakeFirstOrThrow()),
       ),
 
-    members: (id: string, page: PageQuery) =>
-      caller.inOrg(id, "org.read", async (tx, orgId) => {
-        const query = tx
-          .selectFrom("memberships")
-          .innerJoin("users", "users.id", "memberships.userId")
-          .select(["users.id", "name", "role", "users.orgId as serviceOf"])
-          .where("memberships.orgId", "=", orgId);
-        return readPage(
-          query,
-          ["users.id", "asc"],
-          page,
-          ({ serviceOf, ...row }): Member => ({ ...row, kind: serviceOf ? "service" : "person" }),
-        );
-      }),
-
-    audit: (id: string, page: PageQuery) => caller.inOrg(id, "audit.read", (tx, orgId) => listAudit(tx, orgId, page)),
     events: (id: string, page: PageQuery) => caller.inOrg(id, "org.read", (tx, orgId) => listEvents(tx, orgId, page)),
-    installationAudit: (page: PageQuery) => caller.asOperator((tx) => listAudit(tx, "installation", page)),
     installationEvents: (page: PageQuery) => caller.asOperator((tx) => listEvents(tx, "installation", page)),
   };
 }

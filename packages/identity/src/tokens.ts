@@ -1,5 +1,6 @@
 import {
   isId,
+  limits,
   type NewToken,
   newId,
   notFound,
@@ -9,63 +10,90 @@ import {
   type Role,
   type Token,
 } from "@paddock/contract";
-import { now, readPage, type Tx } from "@paddock/db";
+import { now, readPage, sql, type Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
 import { hashToken, makeToken } from "@paddock/vault";
-import { isAtLeast } from "./authorize.ts";
+import { unspentTokens } from "./account.ts";
+import { authorize, requireRank } from "./authorize.ts";
 import type { Caller } from "./caller.ts";
 
 const liveTokens = (tx: Tx, orgId: OrgId) =>
-  tx
-    .selectFrom("tokens")
+  unspentTokens(tx)
     .innerJoin("memberships", (join) =>
       join.onRef("memberships.userId", "=", "tokens.userId").onRef("memberships.orgId", "=", "tokens.orgId"),
     )
-    .select(["id", "name", "role", "tokens.userId as memberId", "createdAt"])
-    .where("tokens.orgId", "=", orgId)
-    .where("revokedAt", "is", null);
+    .select(["id", "name", "tokens.userId as memberId", "createdAt", "expiresAt", "lastUsedAt"])
+    .select([
+      sql<Role>`coalesce(tokens.role, memberships.role)`.as("role"),
+      sql<boolean>`tokens.role is not null`.as("personal"),
+    ])
+    .where("tokens.orgId", "=", orgId);
 
-/** An organization's tokens. Each is a service account: a member in its own right, which can own workspaces. */
+type TokenRow = Awaited<ReturnType<ReturnType<typeof liveTokens>["executeTakeFirstOrThrow"]>>;
+
+const toToken = (row: TokenRow): Token => ({
+  ...row,
+  createdAt: row.createdAt.toISOString(),
+  expiresAt: row.expiresAt?.toISOString() ?? null,
+  lastUsedAt: row.lastUsedAt?.toISOString() ?? null,
+});
+
+/**
+ * An organization's tokens. A service token is a member in its own right, which can own workspaces. A personal one
+ * acts as the person who made it, at no more than its own role.
+ */
 export function tokenOperations(caller: Caller) {
-  function requireRank(orgId: OrgId, role: Role): void {
-    const own = caller.actor.roles.get(orgId);
-    if (!own || !isAtLeast(own, role))
-      throw new PaddockError("forbidden", `Your role, ${own}, is below the token's, ${role}.`);
-  }
-
+  const { actor } = caller;
   return {
-    create: (id: string, { name, role }: NewToken) =>
-      caller.inOrg(id, "tokens.manage", async (tx, orgId) => {
-        requireRank(orgId, role);
-        const userId = newId("usr");
-        const token = makeToken("api");
-        await tx.insertInto("users").values({ id: userId, name, orgId }).execute();
-        await tx.insertInto("memberships").values({ orgId, userId, role }).execute();
-        const row = await tx
+    create: (id: string, { name, role, personal = false, ...rest }: NewToken) =>
+      caller.inOrg(id, personal ? "org.read" : "tokens.manage", async (tx, orgId) => {
+        if (personal) authorize(actor, "account.manage");
+        requireRank(actor, orgId, role);
+        const usual = personal ? new Date(Date.now() + limits.cliSignInDays * 86_400_000) : null;
+        const expiresAt = rest.expiresAt ? new Date(rest.expiresAt) : usual;
+        if (expiresAt && expiresAt <= new Date())
+          throw new PaddockError("invalid_request", "expiresAt: is in the past.");
+        if (
+          await liveTokens(tx, orgId)
+            .offset(limits.tokensPerOrg - 1)
+            .limit(1)
+            .executeTakeFirst()
+        )
+          throw new PaddockError(
+            "quota_exceeded",
+            `There are ${limits.tokensPerOrg} tokens already. Revoke one first.`,
+          );
+        const [tokenId, token, userId] = [newId("tok"), makeToken("api"), personal ? actor.userId : newId("usr")];
+        if (!personal) {
+          await tx.insertInto("users").values({ id: userId, name, orgId }).execute();
+          await tx.insertInto("memberships").values({ orgId, userId, role }).execute();
+        }
+        await tx
           .insertInto("tokens")
-          .values({ id: newId("tok"), userId, orgId, kind: "api", name, hash: hashToken(token) })
-          .returning(["id", "createdAt"])
-          .executeTakeFirstOrThrow();
-        await caller.audit(tx, orgId, "token.create", row.id, { name, role });
-        return { id: row.id, token, name, role, memberId: userId, createdAt: row.createdAt.toISOString() };
+          .values({
+            id: tokenId,
+            userId,
+            orgId,
+            kind: "api",
+            name,
+            hash: hashToken(token),
+            expiresAt,
+            role: personal ? role : null,
+          })
+          .execute();
+        await caller.audit(tx, orgId, "token.create", tokenId, { name, role, personal, expiresAt });
+        return { ...toToken(await liveTokens(tx, orgId).where("id", "=", tokenId).executeTakeFirstOrThrow()), token };
       }),
 
     list: (id: string, page: PageQuery) =>
-      caller.inOrg(id, "tokens.manage", async (tx, orgId) => {
-        return readPage(
-          liveTokens(tx, orgId),
-          ["id", "asc"],
-          page,
-          (row): Token => ({ ...row, createdAt: row.createdAt.toISOString() }),
-        );
-      }),
+      caller.inOrg(id, "tokens.manage", (tx, orgId) => readPage(liveTokens(tx, orgId), ["id", "asc"], page, toToken)),
 
     revoke: (id: string, tokenId: string) =>
       caller.inOrg(id, "tokens.manage", async (tx, orgId) => {
         const token =
           isId("tok", tokenId) && (await liveTokens(tx, orgId).where("id", "=", tokenId).executeTakeFirst());
         if (!token) throw notFound("token");
-        requireRank(orgId, token.role);
+        requireRank(actor, orgId, token.role);
         await tx.updateTable("tokens").set({ revokedAt: now }).where("id", "=", token.id).execute();
         await announce(tx, "access", token.memberId);
         await caller.audit(tx, orgId, "token.revoke", token.id);

@@ -30,7 +30,7 @@ export function billingOperations(caller: Caller) {
 
     grant: (id: string, amount: string) =>
       caller.asOperatorOf(id, async (tx, orgId) => {
-        await grantCredit(tx, orgId, parseCredits(amount), caller.actor.userId);
+        await grantCredit(tx, orgId, parseCredits(amount), caller.actor.userId, caller.actor.address);
         return readBalance(tx, orgId);
       }),
 

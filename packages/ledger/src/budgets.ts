@@ -42,6 +42,7 @@ const toBudget = ({ id, name, period, hard, thresholds, workspaceId, memberId, .
   thresholds,
   workspaceId,
   memberId,
+  origin: row.origin ?? (row.sessionId ? "session" : "admin"),
   spent: formatCredits(row.spent && row.spent > row.baseline ? row.spent - row.baseline : 0n),
   held: formatCredits(row.held ?? 0n),
   resetsAt: row.resetsAt?.toISOString() ?? null,
@@ -101,7 +102,13 @@ export function budgetOperations(caller: Caller) {
       caller.inOrg(id, "billing.manage", async (tx, orgId) => {
         const scope = await findScope(tx, orgId, input);
         await lockBalance(tx, orgId);
-        const existing = await tx.selectFrom("budgets").select("id").where("orgId", "=", orgId).execute();
+        const existing = await tx
+          .selectFrom("budgets")
+          .select("id")
+          .where("orgId", "=", orgId)
+          .where("origin", "is", null)
+          .where("sessionId", "is", null)
+          .execute();
         if (existing.length >= limits.budgetsPerOrg) {
           throw new PaddockError(
             "quota_exceeded",
@@ -140,7 +147,7 @@ export function budgetOperations(caller: Caller) {
         const amount = limit === undefined ? budget.amount : budget.baseline + parseCredits(limit);
         await tx
           .updateTable("budgets")
-          .set({ name, hard, amount, thresholds: inOrder(thresholds) })
+          .set({ name, hard, amount, thresholds: inOrder(thresholds), origin: budget.origin && "raised" })
           .where("id", "=", budget.id)
           .execute();
         await caller.audit(tx, budget.orgId, "budget.change", budget.id, change);
@@ -149,6 +156,11 @@ export function budgetOperations(caller: Caller) {
 
     delete: (id: string) =>
       withBudget(id, "billing.manage", async (tx, budget) => {
+        if (budget.origin)
+          throw new PaddockError(
+            "policy_refused",
+            "The organization's policy gives this budget. Change its limit, or that rule.",
+          );
         await tx.deleteFrom("budgets").where("id", "=", budget.id).execute();
         await caller.audit(tx, budget.orgId, "budget.delete", budget.id, { name: budget.name });
       }),

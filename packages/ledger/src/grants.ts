@@ -25,7 +25,13 @@ export async function readBalance(db: Db, orgId: OrgId): Promise<Balance> {
 export const lockBalance = (tx: Tx, orgId: OrgId) =>
   tx.selectFrom("balances").selectAll().where("orgId", "=", orgId).forNoKeyUpdate().executeTakeFirstOrThrow();
 
-export async function grantCredit(tx: Tx, orgId: OrgId, amount: Micros, actor: UserId | "system"): Promise<void> {
+export async function grantCredit(
+  tx: Tx,
+  orgId: OrgId,
+  amount: Micros,
+  actor: UserId | "system",
+  address?: string,
+): Promise<void> {
   const { balance } = await tx
     .updateTable("balances")
     .set((eb) => ({
@@ -42,6 +48,7 @@ export async function grantCredit(tx: Tx, orgId: OrgId, amount: Micros, actor: U
   await recordAudit(tx, {
     orgId,
     actor,
+    address,
     action: "credit.grant",
     target: orgId,
     details: { amount: formatCredits(amount) },

@@ -48,7 +48,9 @@ export function explainRefusal(
   const isOwn = refusal.level === "workspace";
   const whose = isOwn ? "this workspace's" : `the ${refusal.level}'s`;
   const command = (verb: string, rest: string) =>
-    `${isOwn ? "To allow it" : "An admin can allow it with"}: agent cloud egress ${verb} ${isOwn ? workspace : "--all-workspaces"} ${rest}`;
+    refusal.level === "operator"
+      ? "Only the operator can allow it."
+      : `${isOwn ? "To allow it" : "An admin can allow it with"}: agent cloud egress ${verb} ${isOwn ? workspace : "--all-workspaces"} ${rest}`;
   switch (refusal.rule) {
     case "deny":
       return `${host} is refused: ${whose} deny list has ${refusal.pattern}. ${command("remove", `'${refusal.pattern}'`)}`;

@@ -3,9 +3,13 @@ import {
   type Isolation,
   limits,
   type Micros,
+  matchesGlob,
   microsPerCredit,
+  type OrgId,
+  PaddockError,
   type Policy,
   parseCredits,
+  type Size,
 } from "@paddock/contract";
 
 export type Level = "operator" | "organization" | "workspace";
@@ -16,46 +20,74 @@ export interface Rule<T> {
   level: Level;
 }
 
-export interface EffectivePolicy {
-  maxRunningWorkspaces: Rule<number>;
+/** The numbers of which the least counts, and what each is where no level sets it. */
+const ceilings = {
+  maxRunningWorkspaces: limits.runningWorkspacesPerOrg,
+  maxWorkspaces: limits.workspacesPerOrg,
+  maxRunningPerMember: limits.runningWorkspacesPerOrg,
+  maxWorkspacesPerMember: limits.workspacesPerOrg,
+  maxIdleMs: Number.POSITIVE_INFINITY,
+  maxSessionMs: Number.POSITIVE_INFINITY,
+};
+
+export type Bound = keyof typeof ceilings;
+
+export interface EffectivePolicy extends Record<Bound, Rule<number>> {
   requireIsolation: Rule<Isolation>;
   requestCap: Rule<Micros>;
-  /** A host must pass each of these. */
+  /** A host, a size or a model must pass each of its rules. */
   egress: Rule<Egress>[];
+  allowedSizes: Rule<Size[]>[];
+  allowedModels: Rule<string[]>[];
 }
 
 export function effectivePolicy(operator: Policy, organization: Policy, workspace: Policy): EffectivePolicy {
   const levels = Object.entries({ operator, organization, workspace }) as [Level, Policy][];
 
-  function tightest<T>(
-    ceiling: T,
-    read: (policy: Policy) => T | null | undefined,
-    looseness: (value: T) => number | bigint,
-  ) {
-    let rule: Rule<T> = { value: ceiling, level: "operator" };
-    for (const [level, policy] of levels) {
+  const all = <T>(read: (policy: Policy) => T | null | undefined): Rule<T>[] =>
+    levels.flatMap(([level, policy]) => {
       const value = read(policy);
-      if (value != null && looseness(value) < looseness(rule.value)) rule = { value, level };
-    }
-    return rule;
-  }
+      return value == null ? [] : [{ level, value }];
+    });
 
+  const tightest = <T>(ceiling: T, rules: Rule<T>[], looseness: (value: T) => number | bigint) =>
+    rules.reduce<Rule<T>>((best, rule) => (looseness(rule.value) < looseness(best.value) ? rule : best), {
+      value: ceiling,
+      level: "operator",
+    });
+
+  const bounds = Object.entries(ceilings).map(([name, ceiling]) => {
+    const rules = all((policy) => policy[name as Bound]);
+    return [name, tightest(ceiling, rules, Number)];
+  });
+  const caps = all(({ maxCreditsPerRequest: cap }) => (cap ? parseCredits(cap) : null));
+  const isolations = all((policy) => policy.requireIsolation);
   return {
-    maxRunningWorkspaces: tightest<number>(
-      limits.runningWorkspacesPerOrg,
-      (policy) => policy.maxRunningWorkspaces,
-      Number,
-    ),
-    requireIsolation: tightest<Isolation>(
-      "sandbox",
-      (policy) => policy.requireIsolation,
-      (kind) => (kind === "vm" ? 0 : 1),
-    ),
-    requestCap: tightest(
-      BigInt(limits.creditsPerRequest) * microsPerCredit,
-      ({ maxCreditsPerRequest }) => (maxCreditsPerRequest ? parseCredits(maxCreditsPerRequest) : null),
-      BigInt,
-    ),
-    egress: levels.flatMap(([level, { egress }]) => (egress ? [{ level, value: egress }] : [])),
+    ...(Object.fromEntries(bounds) as Record<Bound, Rule<number>>),
+    requireIsolation: tightest<Isolation>("sandbox", isolations, (kind) => (kind === "vm" ? 0 : 1)),
+    requestCap: tightest(BigInt(limits.creditsPerRequest) * microsPerCredit, caps, BigInt),
+    egress: all((policy) => policy.egress),
+    allowedSizes: all((policy) => policy.allowedSizes),
+    allowedModels: all((policy) => policy.allowedModels),
   };
+}
+
+export const allowsModel = (lists: string[][], model: string) =>
+  lists.every((patterns) => patterns.some((pattern) => matchesGlob(pattern, model)));
+
+/** It names its rule, and whoever answers with it also puts it in the audit log. */
+export class PolicyRefusal extends PaddockError {
+  readonly orgId: OrgId;
+  readonly rule: keyof Policy;
+  readonly level: Level;
+
+  constructor(orgId: OrgId, rule: keyof Policy, level: Level, what: string) {
+    super(
+      /^max(Running|Workspaces)/.test(rule) ? "quota_exceeded" : "policy_refused",
+      `The ${level}'s rule ${rule} ${what}`,
+    );
+    this.orgId = orgId;
+    this.rule = rule;
+    this.level = level;
+  }
 }

@@ -58,7 +58,7 @@ export function providerOperations(caller: Caller, vault: Vault) {
   return {
     set: (name: string, settings: ProviderSettings) =>
       caller.asOperator(async (tx) => {
-        await saveProvider(tx, vault, name, settings, caller.actor.userId);
+        await saveProvider(tx, vault, name, settings, caller.actor.userId, caller.actor.address);
         return toProvider(await existing(tx, name));
       }),
 

@@ -10,7 +10,7 @@ export interface ShelvedModel extends Pick<Terms, "contextTokens" | "maxOutputTo
 }
 
 /** Which models the router would serve. A tenant may know this much, and it reads no key. */
-export async function readShelf(db: Db) {
+export async function readShelf(db: Db, isAllowed: (model: string) => boolean) {
   const rows = await db
     .selectFrom("providers")
     .innerJoin("priceLists", "version", "priceVersion")
@@ -23,13 +23,14 @@ export async function readShelf(db: Db) {
   return {
     find(protocol: Protocol, id: string): ShelvedModel | undefined {
       const terms = listsOf(protocol).flatMap((prices) => offerIn(prices, id) ?? [])[0]?.terms;
+      if (!isAllowed(id)) return undefined;
       return terms && { id, protocol, contextTokens: terms.contextTokens, maxOutputTokens: terms.maxOutputTokens };
     },
     /** The first model that the operator has priced and that gives output. */
     firstOwn: (protocol: Protocol) =>
       listsOf(protocol)
         .flatMap(({ models }) => models)
-        .find(({ maxOutputTokens }) => maxOutputTokens > 0)?.id,
+        .find(({ id, maxOutputTokens }) => maxOutputTokens > 0 && isAllowed(id))?.id,
   };
 }
 

@@ -74,6 +74,7 @@ export async function saveProvider(
   name: string,
   settings: ProviderSettings,
   actor: UserId | "system",
+  address?: string,
 ): Promise<void> {
   const { protocol, models, fallback } = settings;
   const found = await lockProvider(tx, name);
@@ -104,6 +105,7 @@ export async function saveProvider(
   await recordAudit(tx, {
     orgId: "installation",
     actor,
+    address,
     action: "provider.set",
     target: name,
     details: { protocol, baseUrl: row.baseUrl },

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { networkInterfaces } from "node:os";
 
 export interface Service {
   stop(): Promise<void>;
@@ -10,18 +11,27 @@ export interface ListeningService extends Service {
   url: string;
 }
 
-/** Listens on loopback and returns the URL. Port 0 picks a free one. */
-export async function listen(server: Server, port: number): Promise<string> {
+/** An address at which others can reach a server that is bound to this one. */
+function reachable(host: string): string {
+  const outer = Object.values(networkInterfaces()).flatMap((addresses) => addresses ?? []);
+  const isUseful = ({ internal, family, address }: (typeof outer)[number]) =>
+    !internal && family === "IPv4" && !address.startsWith("169.254.");
+  const address = ["0.0.0.0", "::"].includes(host) ? (outer.find(isUseful)?.address ?? "127.0.0.1") : host;
+  return address.includes(":") ? `[${address}]` : address;
+}
+
+/** Listens and returns the URL. Port 0 picks a free one. */
+export async function listen(server: Server, port: number, host = "127.0.0.1"): Promise<string> {
   // Longer than clients keep an idle connection, so that they never reuse one that is being closed.
   server.keepAliveTimeout = 75_000;
   try {
-    await once(server.listen({ port, host: "127.0.0.1", backlog: 4096 }), "listening");
+    await once(server.listen({ port, host, backlog: 4096 }), "listening");
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;
     const problem = code === "EADDRINUSE" ? "is in use" : `cannot be opened (${code})`;
     throw new Error(`Port ${port} ${problem}. Choose another with --port, or --port 0 for any free one.`, { cause });
   }
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return `http://${reachable(host)}:${(server.address() as AddressInfo).port}`;
 }
 
 /** Stops listening, gives requests under way some time to finish, then cuts them. */

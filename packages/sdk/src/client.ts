@@ -19,14 +19,15 @@ export class ApiError extends Error {
 
 export interface ClientSettings {
   url: string;
-  token: string;
+  /** Left out in a browser that is signed in. */
+  token?: string;
   fetch?: (request: Request) => Promise<Response>;
 }
 
 export function createClient({ url, token, fetch }: ClientSettings): PaddockClient {
   const client = createFetchClient<paths>({
     baseUrl: url,
-    headers: { authorization: `Bearer ${token}` },
+    headers: token ? { authorization: `Bearer ${token}` } : {},
     ...(fetch && { fetch }),
   });
   client.use({

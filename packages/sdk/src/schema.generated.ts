@@ -47,7 +47,7 @@ export interface paths {
         head?: never;
         /**
          * Change a workspace's cap per request, repository or setup commands, at once
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         patch: operations["changeWorkspace"];
         trace?: never;
@@ -63,7 +63,7 @@ export interface paths {
         put?: never;
         /**
          * Start a new machine on the workspace's disk
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         post: operations["startWorkspace"];
         delete?: never;
@@ -83,7 +83,7 @@ export interface paths {
         put?: never;
         /**
          * Revoke the model key and destroy the machine, keeping the disk
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         post: operations["stopWorkspace"];
         delete?: never;
@@ -103,7 +103,7 @@ export interface paths {
         put?: never;
         /**
          * Run a command as the user agent, and wait for its end
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         post: operations["exec"];
         delete?: never;
@@ -147,7 +147,7 @@ export interface paths {
         put?: never;
         /**
          * Run a shell, a command or an agent, in a workspace that is running or starting
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         post: operations["createSession"];
         delete?: never;
@@ -187,7 +187,7 @@ export interface paths {
         put?: never;
         /**
          * Ask a session to end, and kill it if it does not
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         post: operations["killSession"];
         delete?: never;
@@ -225,7 +225,7 @@ export interface paths {
         };
         /**
          * Get what has changed since a session began, by default the latest
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         get: operations["getDiff"];
         put?: never;
@@ -247,7 +247,7 @@ export interface paths {
         put?: never;
         /**
          * Start a command whose input and output the caller then streams, with a ticket
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         post: operations["createStream"];
         delete?: never;
@@ -339,7 +339,7 @@ export interface paths {
         head?: never;
         /**
          * Set several: all of them, or none
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         patch: operations["setVariables"];
         trace?: never;
@@ -354,13 +354,13 @@ export interface paths {
         get?: never;
         /**
          * Set a variable of a workspace that is not running or starting
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         put: operations["setVariable"];
         post?: never;
         /**
          * Remove a variable of a workspace that is not running or starting
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         delete: operations["unsetVariable"];
         options?: never;
@@ -382,7 +382,7 @@ export interface paths {
         get: operations["getEgress"];
         /**
          * Replace its rules at once, cutting the connections that they forbid
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         put: operations["setEgress"];
         post?: never;
@@ -391,7 +391,7 @@ export interface paths {
         head?: never;
         /**
          * Change its mode, or add and remove hosts
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         patch: operations["changeEgress"];
         trace?: never;
@@ -467,7 +467,7 @@ export interface paths {
         put?: never;
         /**
          * Allow or deny one; if the organization's rules ask, only an admin can allow it
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         post: operations["decideApproval"];
         delete?: never;
@@ -506,13 +506,13 @@ export interface paths {
         get?: never;
         /**
          * Set one: a new name reaches the guest at its next start, and a replacement applies at once
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         put: operations["setSecret"];
         post?: never;
         /**
          * Revoke one, at once
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         delete: operations["unsetSecret"];
         options?: never;
@@ -615,7 +615,7 @@ export interface paths {
         put?: never;
         /**
          * Replace the key, also in a running workspace
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         post: operations["rotateDeployKey"];
         delete?: never;
@@ -635,7 +635,7 @@ export interface paths {
         put?: never;
         /**
          * Try a failed clone or setup command again
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         post: operations["retrySetup"];
         delete?: never;
@@ -653,7 +653,7 @@ export interface paths {
         };
         /**
          * Get the latest output of each step, without secret values
-         * @description For the workspace's owner, or the role admin or higher.
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
          */
         get: operations["listSetupLogs"];
         put?: never;
@@ -703,7 +703,7 @@ export interface paths {
         put?: never;
         /**
          * Create an organization, owned by the caller and without credit
-         * @description For a token that is not confined to one organization.
+         * @description For the installation's operator.
          */
         post: operations["createOrg"];
         delete?: never;
@@ -726,7 +726,11 @@ export interface paths {
         get: operations["getOrg"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Delete an organization: its machines, its disks, and then its data key
+         * @description For the role owner.
+         */
+        delete: operations["deleteOrg"];
         options?: never;
         head?: never;
         patch?: never;
@@ -740,13 +744,129 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List members, service accounts included
+         * List members, service tokens included
          * @description For any member of the organization.
          */
         get: operations["listMembers"];
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/members/{memberId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove a member, stop their workspaces and revoke their tokens. Any person may remove themselves
+         * @description For the role admin or higher.
+         */
+        delete: operations["removeMember"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a role. Neither the old one nor the new may be above the caller's
+         * @description For the role admin or higher.
+         */
+        patch: operations["changeMember"];
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the invitations that are open
+         * @description For the role admin or higher.
+         */
+        get: operations["listInvitations"];
+        put?: never;
+        /**
+         * Make a link with which one person can join
+         * @description For the role admin or higher.
+         */
+        post: operations["createInvitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/invitations/{invitationId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Withdraw an invitation
+         * @description For the role admin or higher.
+         */
+        delete: operations["withdrawInvitation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the roles that the identity provider's groups give
+         * @description For the role admin or higher.
+         */
+        get: operations["getGroups"];
+        /**
+         * Replace them
+         * @description For the role admin or higher.
+         */
+        put: operations["setGroups"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/shares/{memberId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Let another member use a workspace
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        put: operations["shareWorkspace"];
+        post?: never;
+        /**
+         * Take that back
+         * @description For the workspace's owner, or the role admin or higher.
+         */
+        delete: operations["unshareWorkspace"];
         options?: never;
         head?: never;
         patch?: never;
@@ -776,6 +896,334 @@ export interface paths {
         patch: operations["changePolicy"];
         trace?: never;
     };
+    "/v1/orgs/{orgId}/retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Tell what is older than the rules allow, and so would be deleted
+         * @description For the role admin or higher.
+         */
+        get: operations["previewRetention"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/ceilings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the operator's rules
+         * @description For any token.
+         */
+        get: operations["getCeilings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Set rules for every organization, or remove them with null
+         * @description For the installation's operator.
+         */
+        patch: operations["changeCeilings"];
+        trace?: never;
+    };
+    "/v1/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Tell whether there is an identity provider, which a browser reaches at /sign-in/oidc?next=PATH
+         * @description For anybody, without a token.
+         */
+        get: operations["getSignInMethods"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sign-in/device": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get a code for a person to approve
+         * @description For anybody, without a token.
+         */
+        post: operations["beginDeviceSignIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sign-in/device/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask whether the code has been approved, and if so get the token, once
+         * @description For anybody, without a token.
+         */
+        post: operations["collectDeviceSignIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sign-in/invitation/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Tell what an invitation is to
+         * @description For anybody, without a token.
+         */
+        post: operations["readInvitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sign-in/invitation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Where there is no identity provider, accept an invitation as a new person, and sign in
+         * @description For anybody, without a token.
+         */
+        post: operations["joinAsNewPerson"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Accept an invitation
+         * @description For a token that is not confined to one organization.
+         */
+        post: operations["acceptInvitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/devices/{userCode}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Tell what is asking to be signed in
+         * @description For a token that is not confined to one organization.
+         */
+        get: operations["getDevice"];
+        put?: never;
+        /**
+         * Let it sign in as the caller, or not
+         * @description For a token that is not confined to one organization.
+         */
+        post: operations["decideDevice"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/sign-ins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the caller's browsers, CLIs and personal tokens
+         * @description For a token that is not confined to one organization.
+         */
+        get: operations["listSignIns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/sign-ins/{signIn}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke one of them
+         * @description For a token that is not confined to one organization.
+         */
+        delete: operations["revokeSignIn"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/sign-out": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Revoke the token or cookie that is asking
+         * @description For any token.
+         */
+        post: operations["signOut"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/sign-in-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get a link that signs a browser in as the caller
+         * @description For a token that is not confined to one organization.
+         */
+        post: operations["createSignInLink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/operator/people": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List everybody who can sign in
+         * @description For the installation's operator.
+         */
+        get: operations["listPeople"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/operator/people/{person}/sign-in-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get a one-time link for a person who has no identity provider
+         * @description For the installation's operator.
+         */
+        post: operations["createSignInLinkFor"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/operator/people/{person}/sign-out": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Revoke all of a person's sign-ins and personal tokens
+         * @description For the installation's operator.
+         */
+        post: operations["signPersonOut"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/orgs/{orgId}/tokens": {
         parameters: {
             query?: never;
@@ -790,7 +1238,7 @@ export interface paths {
         get: operations["listTokens"];
         put?: never;
         /**
-         * Create a token for this organization only, with a role no higher than the caller's
+         * Create a token for this organization only, with a role no higher than the caller's. Any person may make a personal one
          * @description For the role admin or higher.
          */
         post: operations["createToken"];
@@ -840,20 +1288,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/orgs/{orgId}/events": {
+    "/v1/orgs/{orgId}/audit/checkpoints": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /**
-         * List recent events, newest first
-         * @description For any member of the organization.
-         */
-        get: operations["listEvents"];
+        get?: never;
         put?: never;
-        post?: never;
+        /**
+         * Get a signed statement of its latest entry, to keep elsewhere
+         * @description For the role admin or higher.
+         */
+        post: operations["checkpointAudit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/audit/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find entries that were edited, removed or moved and, with a checkpoint, a tail that was cut off
+         * @description For the role admin or higher.
+         */
+        post: operations["verifyAudit"];
         delete?: never;
         options?: never;
         head?: never;
@@ -868,10 +1336,70 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List changes to providers and prices, and sign-ins
+         * List sign-ins and the operator's changes, newest first
          * @description For the installation's operator.
          */
         get: operations["listInstallationAudit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/operator/audit/checkpoints": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get a signed statement of its latest entry, to keep elsewhere
+         * @description For the installation's operator.
+         */
+        post: operations["checkpointInstallationAudit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/operator/audit/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find entries that were edited, removed or moved and, with a checkpoint, a tail that was cut off
+         * @description For the installation's operator.
+         */
+        post: operations["verifyInstallationAudit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/orgs/{orgId}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List recent events, newest first
+         * @description For any member of the organization.
+         */
+        get: operations["listEvents"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1296,6 +1824,8 @@ export interface components {
             id: string;
             orgId: string;
             ownerId: string;
+            /** @description The other members who may use it. */
+            sharedWith: string[];
             name: string;
             /** @enum {string} */
             status: "starting" | "running" | "stopping" | "stopped" | "failed" | "deleting";
@@ -1351,7 +1881,7 @@ export interface components {
         Error: {
             error: {
                 /** @enum {string} */
-                code: "invalid_request" | "unsupported_feature" | "input_too_costly" | "unauthenticated" | "dead_key" | "out_of_credit" | "budget_exhausted" | "over_request_cap" | "forbidden" | "not_found" | "model_not_found" | "name_taken" | "wrong_state" | "quota_exceeded" | "policy_refused" | "idempotency_conflict" | "too_large" | "rate_limited" | "credit_held" | "internal" | "provider_failed" | "guest_failed" | "workspace_unreachable" | "unavailable";
+                code: "invalid_request" | "unsupported_feature" | "input_too_costly" | "unauthenticated" | "dead_key" | "out_of_credit" | "budget_exhausted" | "over_request_cap" | "forbidden" | "not_found" | "model_not_found" | "name_taken" | "wrong_state" | "quota_exceeded" | "policy_refused" | "idempotency_conflict" | "too_large" | "unknown_host" | "rate_limited" | "credit_held" | "internal" | "provider_failed" | "guest_failed" | "workspace_unreachable" | "unavailable";
                 message: string;
                 requestId: string;
             };
@@ -1554,19 +2084,130 @@ export interface components {
         Member: {
             id: string;
             name: string;
+            email: string | null;
             /** @enum {string} */
             role: "viewer" | "member" | "admin" | "owner";
             /** @enum {string} */
             kind: "person" | "service";
+            byGroup: boolean;
+        };
+        Removal: {
+            /** @description The names of the workspaces that were stopped. */
+            stopped: string[];
+            /** @description The member could have copied these. Withdraw them at the git host. */
+            deployKeys: {
+                workspaceId: string;
+                workspaceName: string;
+                repo: string | null;
+                fingerprint: string;
+            }[];
+        };
+        Invitation: {
+            id: string;
+            /** @enum {string} */
+            role: "viewer" | "member" | "admin" | "owner";
+            email: string | null;
+            inviterId: string;
+            /** Format: date-time */
+            expiresAt: string;
         };
         /** @description A rule that is null or absent leaves the decision to the other levels. */
         Policy: {
             maxRunningWorkspaces?: number | null;
+            maxWorkspaces?: number | null;
+            maxRunningPerMember?: number | null;
+            maxWorkspacesPerMember?: number | null;
             /** @enum {string|null} */
             requireIsolation?: "sandbox" | "vm" | null;
+            allowedSizes?: ("small" | "medium" | "large")[] | null;
+            allowedModels?: string[] | null;
             /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
             maxCreditsPerRequest?: string | null;
+            maxIdleMs?: number | null;
+            maxSessionMs?: number | null;
             egress?: components["schemas"]["Egress"] & (Record<string, never> | null);
+            /** @description A hard budget that each member gets, service tokens included. */
+            memberBudget?: {
+                /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+                limit: string;
+                /** @enum {string} */
+                period: "day" | "week" | "month" | "total";
+            } | null;
+            workspaceBudget?: {
+                /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+                limit: string;
+                /** @enum {string} */
+                period: "day" | "week" | "month" | "total";
+            } | null;
+            transcriptDays?: number | null;
+            connectionLogDays?: number | null;
+            /** @description A workspace stopped for longer is deleted, disk and all. */
+            stoppedWorkspaceDays?: number | null;
+            /** @description Nothing is purged. Only an owner sets or lifts it. */
+            legalHold?: boolean | null;
+        };
+        RetentionPreview: {
+            legalHold: boolean;
+            transcripts: number;
+            connections: number;
+            /** @description Stopped for too long. */
+            workspaces: {
+                id: string;
+                name: string;
+                /** Format: date-time */
+                since: string;
+            }[];
+            /** @description Deleted under the hold, and purged when it is lifted. */
+            held: {
+                id: string;
+                name: string;
+                /** Format: date-time */
+                since: string;
+            }[];
+        };
+        /** @description The operator's rules, which bind every organization. */
+        Ceilings: {
+            maxRunningWorkspaces?: number | null;
+            maxWorkspaces?: number | null;
+            maxRunningPerMember?: number | null;
+            maxWorkspacesPerMember?: number | null;
+            /** @enum {string|null} */
+            requireIsolation?: "sandbox" | "vm" | null;
+            allowedSizes?: ("small" | "medium" | "large")[] | null;
+            allowedModels?: string[] | null;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            maxCreditsPerRequest?: string | null;
+            maxIdleMs?: number | null;
+            maxSessionMs?: number | null;
+            egress?: components["schemas"]["Egress"] & (Record<string, never> | null);
+        };
+        Device: {
+            userCode: string;
+            name: string;
+            address: string | null;
+        };
+        SignIn: {
+            id: string;
+            /** @enum {string} */
+            kind: "browser" | "cli" | "personal";
+            name: string;
+            orgId: string | null;
+            /** @enum {string|null} */
+            role: "viewer" | "member" | "admin" | "owner" | null;
+            address: string | null;
+            current: boolean;
+            /** Format: date-time */
+            createdAt: string;
+            /** Format: date-time */
+            expiresAt: string | null;
+            /** Format: date-time */
+            lastUsedAt: string | null;
+        };
+        Person: {
+            id: string;
+            name: string;
+            email: string | null;
+            operator: boolean;
         };
         Token: {
             id: string;
@@ -1574,8 +2215,13 @@ export interface components {
             /** @enum {string} */
             role: "viewer" | "member" | "admin" | "owner";
             memberId: string;
+            personal: boolean;
             /** Format: date-time */
             createdAt: string;
+            /** Format: date-time */
+            expiresAt: string | null;
+            /** Format: date-time */
+            lastUsedAt: string | null;
         };
         AuditEntry: {
             sequence: number;
@@ -1588,6 +2234,29 @@ export interface components {
             };
             /** Format: date-time */
             at: string;
+            address: string | null;
+            tokenId: string | null;
+            hash: string | null;
+        };
+        Checkpoint: {
+            orgId: string;
+            sequence: number;
+            hash: string;
+            /** Format: date-time */
+            at: string;
+            publicKey: string;
+            /** @description Ed25519, of `paddock audit` and the first four fields, a line each. */
+            signature: string;
+        };
+        AuditVerdict: {
+            intact: boolean;
+            entries: number;
+            /** @description Entries from before the log was chained. */
+            unchained: number;
+            faults: {
+                sequence: number;
+                problem: string;
+            }[];
         };
         Event: {
             id: string;
@@ -1664,6 +2333,11 @@ export interface components {
             period: "day" | "week" | "month" | "total";
             workspaceId: string | null;
             memberId: string | null;
+            /**
+             * @description `raised` is a policy's, changed by an admin.
+             * @enum {string}
+             */
+            origin: "admin" | "policy" | "raised" | "session";
             /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
             spent: string;
             /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
@@ -3701,6 +4375,35 @@ export interface operations {
             };
         };
     };
+    deleteOrg: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listMembers: {
         parameters: {
             query?: {
@@ -3725,6 +4428,351 @@ export interface operations {
                         items: components["schemas"]["Member"][];
                         nextCursor: string | null;
                     };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeMember: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Removal"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeMember: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @enum {string} */
+                    role: "viewer" | "member" | "admin" | "owner";
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listInvitations: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Invitation"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createInvitation: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @enum {string} */
+                    role: "viewer" | "member" | "admin" | "owner";
+                    /**
+                     * Format: email
+                     * @description With an identity provider, only this address can accept.
+                     */
+                    email?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        id: string;
+                        /** @enum {string} */
+                        role: "viewer" | "member" | "admin" | "owner";
+                        email: string | null;
+                        inviterId: string;
+                        /** Format: date-time */
+                        expiresAt: string;
+                        /** @description Shown only now. */
+                        url: string;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    withdrawInvitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+                invitationId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getGroups: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description Applied at each sign-in. The highest role counts. */
+                        groups: {
+                            group: string;
+                            /** @enum {string} */
+                            role: "viewer" | "member" | "admin" | "owner";
+                        }[];
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setGroups: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description Applied at each sign-in. The highest role counts. */
+                    groups: {
+                        group: string;
+                        /** @enum {string} */
+                        role: "viewer" | "member" | "admin" | "owner";
+                    }[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description Applied at each sign-in. The highest role counts. */
+                        groups: {
+                            group: string;
+                            /** @enum {string} */
+                            role: "viewer" | "member" | "admin" | "owner";
+                        }[];
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    shareWorkspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    unshareWorkspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
                 };
             };
             /** @description An error */
@@ -3804,6 +4852,633 @@ export interface operations {
             };
         };
     };
+    previewRetention: {
+        parameters: {
+            query?: {
+                transcriptDays?: number;
+                connectionLogDays?: number;
+                stoppedWorkspaceDays?: number;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetentionPreview"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getCeilings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ceilings"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeCeilings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Ceilings"];
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ceilings"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getSignInMethods: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        oidc: boolean;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    beginDeviceSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    name: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        deviceCode: string;
+                        userCode: string;
+                        verificationUrl: string;
+                        intervalMs: number;
+                        /** Format: date-time */
+                        expiresAt: string;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    collectDeviceSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    deviceCode: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @enum {string} */
+                        status: "pending" | "approved" | "denied";
+                        token?: string;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    readInvitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    token: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        orgName: string;
+                        /** @enum {string} */
+                        role: "viewer" | "member" | "admin" | "owner";
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    joinAsNewPerson: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    token: string;
+                    name: string;
+                    /** @description Asks for a token with this name, instead of a cookie. */
+                    device?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        org: components["schemas"]["Org"];
+                        token?: string;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    acceptInvitation: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    token: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Org"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getDevice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                userCode: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Device"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    decideDevice: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                userCode: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    approve: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listSignIns: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["SignIn"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    revokeSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                signIn: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    signOut: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createSignInLink: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        url: string;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listPeople: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Person"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createSignInLinkFor: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                person: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        url: string;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    signPersonOut: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                person: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listTokens: {
         parameters: {
             query?: {
@@ -3859,6 +5534,13 @@ export interface operations {
                     name: string;
                     /** @enum {string} */
                     role: "viewer" | "member" | "admin" | "owner";
+                    /** @description It acts as the caller, instead of as a new member. */
+                    personal?: boolean;
+                    /**
+                     * Format: date-time
+                     * @description If absent, 90 days for a personal token, and never for another.
+                     */
+                    expiresAt?: string;
                 };
             };
         };
@@ -3875,8 +5557,13 @@ export interface operations {
                         /** @enum {string} */
                         role: "viewer" | "member" | "admin" | "owner";
                         memberId: string;
+                        personal: boolean;
                         /** Format: date-time */
                         createdAt: string;
+                        /** Format: date-time */
+                        expiresAt: string | null;
+                        /** Format: date-time */
+                        lastUsedAt: string | null;
                         /** @description Shown only now. */
                         token: string;
                     };
@@ -3928,6 +5615,12 @@ export interface operations {
             query?: {
                 limit?: number;
                 cursor?: string;
+                action?: string;
+                actor?: string;
+                target?: string;
+                from?: string;
+                /** @description A day (UTC) is included whole. */
+                to?: string;
             };
             header?: never;
             path: {
@@ -3947,6 +5640,191 @@ export interface operations {
                         items: components["schemas"]["AuditEntry"][];
                         nextCursor: string | null;
                     };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    checkpointAudit: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkpoint"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    verifyAudit: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    checkpoint?: components["schemas"]["Checkpoint"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditVerdict"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listInstallationAudit: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+                action?: string;
+                actor?: string;
+                target?: string;
+                from?: string;
+                /** @description A day (UTC) is included whole. */
+                to?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["AuditEntry"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    checkpointInstallationAudit: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkpoint"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    verifyInstallationAudit: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a request with the same key returns the first reply. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    checkpoint?: components["schemas"]["Checkpoint"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditVerdict"];
                 };
             };
             /** @description An error */
@@ -3982,41 +5860,6 @@ export interface operations {
                 content: {
                     "application/json": {
                         items: components["schemas"]["Event"][];
-                        nextCursor: string | null;
-                    };
-                };
-            };
-            /** @description An error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
-    listInstallationAudit: {
-        parameters: {
-            query?: {
-                limit?: number;
-                cursor?: string;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": {
-                        items: components["schemas"]["AuditEntry"][];
                         nextCursor: string | null;
                     };
                 };

@@ -110,4 +110,9 @@ export class Vault {
     this.#dataKeys.set(scope, key);
     return key;
   }
+
+  /** For a data key that has been destroyed. Other processes' copies expire with their caches. */
+  forget(orgId: OrgId): void {
+    this.#dataKeys.delete(orgId);
+  }
 }

@@ -1,12 +1,12 @@
 // What a guest is given through its tunnel once it has enrolled.
 import { limits } from "@paddock/contract";
-import { readOrgPolicy } from "@paddock/identity";
+import { lockPolicy } from "@paddock/identity";
 import type { EnvironmentRequest, FilesRequest } from "@paddock/tunnel";
 import { environmentOf } from "./environment.ts";
 import type { GuestDependencies, TunnelAddress } from "./guest-client.ts";
 import { openAuthority, openDeployKey } from "./keys.ts";
 import { issueModelKey } from "./model-keys.ts";
-import { lockPolicy, policyOf } from "./policy.ts";
+import { keyTermsOf, readPolicyOf } from "./policy.ts";
 import { lockWorkspace, type WorkspaceRecord } from "./records.ts";
 import { markDelivered, payerOf, type Run } from "./runs.ts";
 import { openSecrets } from "./secrets/store.ts";
@@ -63,8 +63,8 @@ async function deliverVariables(
     await lockPolicy(tx, workspace.orgId);
     const current = await lockWorkspace(tx, workspace);
     if (current.generation !== workspace.generation) return undefined;
-    const { requestCap } = policyOf(current, await readOrgPolicy(tx, workspace.orgId));
-    const modelKey = await issueModelKey(tx, payerOf(workspace, run), requestCap.value);
+    const { requestCap, allowedModels } = keyTermsOf(await readPolicyOf(tx, current));
+    const modelKey = await issueModelKey(tx, payerOf(workspace, run), requestCap, allowedModels);
     const secrets = (await openSecrets(tx, vault, [workspace])).get(workspace.id) ?? [];
     const standIns: Variables = secrets.map(({ name, standIn }) => [name, standIn]);
     // A workspace's variable wins over an organization's secret of the same name.

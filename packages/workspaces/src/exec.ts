@@ -4,6 +4,7 @@ import type { Caller } from "@paddock/identity";
 import { guestLimits, type LiveRequest, type SessionRequest } from "@paddock/tunnel";
 import { type GuestClient, locateTunnel, type TunnelAddress } from "./guest-client.ts";
 import { noteUse } from "./idle.ts";
+import { readPolicyOf } from "./policy.ts";
 import { notRunning, readWorkspace, statusOf, type WorkspaceRecord, withWorkspace, wrongState } from "./records.ts";
 import { SessionOutput } from "./session-output.ts";
 
@@ -52,7 +53,7 @@ export function execOperations(caller: Caller, guests: GuestClient) {
       const tunnel = await locateTunnel(tx, workspace.runId);
       await noteUse(tx, workspace);
       await caller.audit(tx, workspace.orgId, "workspace.exec", workspace.id, { sessionId });
-      return { workspace, tunnel };
+      return { workspace, tunnel, mostMs: (await readPolicyOf(tx, workspace)).maxSessionMs.value };
     });
 
   return {
@@ -66,7 +67,8 @@ export function execOperations(caller: Caller, guests: GuestClient) {
         variables: [["PADDOCK_SESSION_ID", sessionId]],
         paced: true,
       };
-      const { workspace, tunnel } = await admit(id, sessionId);
+      const { workspace, tunnel, mostMs } = await admit(id, sessionId);
+      body.timeoutMs = Math.min(timeoutMs, mostMs);
       const request = {
         method: "PUT",
         path: `/live/${sessionId}`,
@@ -96,7 +98,8 @@ export function execOperations(caller: Caller, guests: GuestClient) {
       const session = toSession(request);
       const sessionId = newId("ses");
       const path = `/sessions/${sessionId}`;
-      const { workspace, tunnel } = await admit(id, sessionId);
+      const { workspace, tunnel, mostMs } = await admit(id, sessionId);
+      session.timeoutMs = Math.min(session.timeoutMs, mostMs);
       let address = tunnel;
 
       const signal = AbortSignal.any([hungUp, AbortSignal.timeout(session.timeoutMs + 2 * limits.guestWaitMs)]);

@@ -21,22 +21,25 @@ export async function checkIdle(
 ): Promise<void> {
   const answer = await readAnswer(guests, tunnel, "/activity", 1024);
   // A guest from before this question cannot tell, and is left running.
-  const { idleMs } = answer ? Activity.parse(JSON.parse(answer.toString())) : { idleMs: 0 };
+  const activity = answer ? Activity.parse(JSON.parse(answer.toString())) : { idleMs: 0 };
   await database.asSystem(async (tx) => {
     const current = await lockWorkspace(tx, workspace);
     if (current.generation !== workspace.generation) return;
-    const quietMs = (await hasCallsUnderWay(tx, workspace.id)) ? 0 : idleMs;
+    const quietMs = (await hasCallsUnderWay(tx, workspace.id)) ? 0 : activity.idleMs;
     const lastCall = (await lastCallAt(tx, workspace.id)) ?? null;
-    const { isIdle } = await tx
+    const { isIdle, ms } = await tx
       .updateTable("workspaces")
       .set({
         usedAt: sql`greatest(used_at, now() - ${quietMs}::float8 * interval '1 millisecond', ${lastCall}::timestamptz)`,
       })
       .where("id", "=", workspace.id)
-      .returning(seemsIdle.as("isIdle"))
+      .returning([seemsIdle.as("isIdle"), idleMs.as("ms")])
       .executeTakeFirstOrThrow();
-    if (isIdle) await halt(tx, current, "idle", `It was not used for ${inWords(Number(current.idleTimeoutMs))}.`);
+    if (isIdle) await halt(tx, current, "idle", `It was not used for ${inWords(Number(ms))}.`);
   });
 }
 
-export const seemsIdle = sql<boolean>`coalesce(used_at + idle_timeout_ms * interval '1 millisecond' <= now(), false)`;
+const idleMs = sql<bigint>`least(idle_timeout_ms, (select (policy ->> 'maxIdleMs')::bigint from ceilings),
+  (select (policy ->> 'maxIdleMs')::bigint from orgs where id = workspaces.org_id))`;
+
+export const seemsIdle = sql<boolean>`coalesce(used_at + ${idleMs} * interval '1 millisecond' <= now(), false)`;

@@ -1,7 +1,7 @@
 import { recordAudit } from "@paddock/audit";
-import type { Row, Tx } from "@paddock/db";
+import { now, type Row, type Tx } from "@paddock/db";
 import { revokeModelKeys } from "./model-keys.ts";
-import { tell, type WorkspaceRecord } from "./records.ts";
+import { isOnHold, tell, type WorkspaceRecord } from "./records.ts";
 
 interface Intent {
   desired: Row<"workspaces">["desired"];
@@ -20,9 +20,14 @@ export async function changeIntent(
 ): Promise<void> {
   await tx
     .updateTable("workspaces")
-    .set((eb) => ({ desired, failed, reason: reason ?? null, generation: eb("generation", "+", 1) }))
+    .set((eb) => ({ desired, failed, reason: reason ?? null, generation: eb("generation", "+", 1), changedAt: now }))
     .where("id", "=", workspace.id)
     .execute();
+  // Under a legal hold the workspace is stopped and hidden, and its data waits.
+  if (desired === "deleted") {
+    const held = tx.updateTable("workspaces").where("id", "=", workspace.id).where(isOnHold);
+    await held.set({ hiddenAt: now }).execute();
+  }
   await revokeModelKeys(tx, workspace);
 }
 
@@ -30,7 +35,7 @@ export async function changeIntent(
 export async function halt(
   tx: Tx,
   workspace: WorkspaceRecord,
-  cause: "failed" | "out_of_credit" | "idle" | "done",
+  cause: "failed" | "out_of_credit" | "idle" | "done" | "policy",
   reason: string,
 ): Promise<void> {
   await changeIntent(tx, workspace, { desired: "stopped", reason, failed: cause === "failed" });

@@ -1,15 +1,23 @@
 import type { Micros, RunId } from "@paddock/contract";
-import { type Db, now, type Row, sql, type Tx } from "@paddock/db";
+import { type Db, jsonb, now, type Row, sql, type Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
 import type { Payer } from "@paddock/ledger";
 import { hashToken, makeToken } from "@paddock/vault";
 
-export type ModelKey = Payer;
+export interface ModelKey extends Payer {
+  /** A model must match a pattern of each list. */
+  allowedModels: string[][];
+}
 
 /** Makes the run's key. A key made by an earlier try at the same start stops working. */
-export async function issueModelKey(tx: Tx, payer: Payer, requestCap: Micros): Promise<string> {
+export async function issueModelKey(
+  tx: Tx,
+  payer: Payer,
+  requestCap: Micros,
+  allowedModels: string[][] = [],
+): Promise<string> {
   const key = makeToken("model");
-  const terms = { hash: hashToken(key), requestCap };
+  const terms = { hash: hashToken(key), requestCap, allowedModels: jsonb(allowedModels) };
   await tx
     .insertInto("modelKeys")
     .values({ ...payer, ...terms })
@@ -34,18 +42,19 @@ export async function revokeModelKeys(tx: Tx, { id, orgId }: Pick<Row<"workspace
 export function findModelKey(db: Db, key: string): Promise<ModelKey | undefined> {
   return db
     .selectFrom("modelKeys")
-    .select(["orgId", "workspaceId", "memberId", "runId"])
+    .select(["orgId", "workspaceId", "memberId", "runId", "allowedModels"])
     .where("hash", "=", hashToken(key))
     .where("revokedAt", "is", null)
     .executeTakeFirst();
 }
 
-export async function revokedAmong(db: Db, runIds: RunId[]): Promise<RunId[]> {
+/** The models that each key may use, for those that are still live. */
+export async function liveKeysAmong(db: Db, runIds: RunId[]): Promise<Map<RunId, string[][]>> {
   const rows = await db
     .selectFrom("modelKeys")
-    .select("runId")
+    .select(["runId", "allowedModels"])
     .where(sql<boolean>`run_id = any (${runIds}::text[])`)
-    .where("revokedAt", "is not", null)
+    .where("revokedAt", "is", null)
     .execute();
-  return rows.map(({ runId }) => runId);
+  return new Map(rows.map(({ runId, allowedModels }) => [runId, allowedModels]));
 }

@@ -4,6 +4,8 @@ import { limits, type SetupStep } from "@paddock/contract";
 export interface Intent {
   desired: "running" | "stopped" | "deleted";
   generation: number;
+  /** A legal hold keeps the disk of a deleted workspace. */
+  isOnHold?: boolean;
   /** False while the control plane is shutting its machines down. */
   mayStart: boolean;
 }
@@ -43,11 +45,11 @@ const bootCheckMs = 250;
 const redialCheckMs = 1_000;
 
 /** Decides the one thing to do next for a workspace. */
-export function nextStep({ desired, generation, mayStart }: Intent, observed: Observation): Step {
+export function nextStep({ desired, generation, mayStart, isOnHold }: Intent, observed: Observation): Step {
   const { hasDisk, run } = observed;
   if (!run) {
     if (observed.hasStaleSessions) return { kind: "endStaleSessions" };
-    if (desired === "deleted") return { kind: "deleteDisk" };
+    if (desired === "deleted" && !isOnHold) return { kind: "deleteDisk" };
     return { kind: desired === "running" && mayStart ? "beginRun" : "rest" };
   }
   const { machine } = run;

@@ -10,12 +10,12 @@ import {
   type WorkspaceQuery,
 } from "@paddock/contract";
 import { jsonb, readPage, type Tx, violates } from "@paddock/db";
-import { type Caller, readOrgPolicy } from "@paddock/identity";
+import { type Action, type Caller, lockPolicy, readPolicies } from "@paddock/identity";
 import type { Vault } from "@paddock/vault";
 import { withBothLists } from "./egress/rules.ts";
 import { changeIntent } from "./intent.ts";
 import { makeDeployKey } from "./keys.ts";
-import { admitStart, applyPolicy, lockPolicy } from "./policy.ts";
+import { admitStart, admitWorkspace, applyPolicy, boundedTime } from "./policy.ts";
 import type { Wakeups } from "./queue.ts";
 import {
   lockWorkspace,
@@ -40,8 +40,12 @@ export interface WorkspaceDependencies {
 
 export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: WorkspaceDependencies) {
   /** Changes a locked workspace and, once that is committed, has it reconciled. */
-  async function update(id: string, work: (tx: Tx, record: WorkspaceRecord) => Promise<void>): Promise<Workspace> {
-    const record = await withWorkspace(caller, id, "workspace.use", async (tx, found) => {
+  async function update(
+    id: string,
+    work: (tx: Tx, record: WorkspaceRecord) => Promise<void>,
+    action: Action = "workspace.use",
+  ): Promise<Workspace> {
+    const record = await withWorkspace(caller, id, action, async (tx, found) => {
       await lockPolicy(tx, found.orgId);
       await work(tx, await lockWorkspace(tx, found));
       return readWorkspace(tx, id);
@@ -97,7 +101,9 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
               ? new PaddockError("name_taken", `There is a workspace named ${name} already.`)
               : error;
           });
+        if (input.idleTimeoutMs !== undefined) await boundedTime(tx, workspace, "maxIdleMs", input.idleTimeoutMs, null);
         if (start) await admitStart(tx, workspace);
+        await admitWorkspace(tx, workspace);
         await storeVariables(tx, vault, workspace, variables);
         await makeDeployKey(tx, vault, workspace);
         await caller.audit(tx, orgId, "workspace.create", workspace.id, {
@@ -118,7 +124,7 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
     /** Newest first. */
     list: (id: string, page: WorkspaceQuery) =>
       caller.inOrg(id, "workspace.read", async (tx, orgId) => {
-        let query = workspaceRecords(tx).where("workspaces.orgId", "=", orgId);
+        let query = workspaceRecords(tx).where("workspaces.orgId", "=", orgId).where("hiddenAt", "is", null);
         if (page.name) query = query.where("name", "=", page.name);
         return readPage(query, ["workspaces.id", "desc"], page, toWorkspace);
       }),
@@ -134,13 +140,15 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
             throw wrongState(record, `Its size can change only while it is stopped: agent cloud stop ${record.name}`);
           await tx.updateTable("workspaces").set({ size }).where("id", "=", record.id).execute();
         }
-        if (idleTimeoutMs !== undefined)
+        if (idleTimeoutMs !== undefined) {
+          await boundedTime(tx, record, "maxIdleMs", idleTimeoutMs, null);
           await tx.updateTable("workspaces").set({ idleTimeoutMs }).where("id", "=", record.id).execute();
+        }
         await changePlan(tx, record, plan);
         if (maxCreditsPerRequest !== undefined) {
           const requestCap = maxCreditsPerRequest === null ? null : parseCredits(maxCreditsPerRequest);
           await tx.updateTable("workspaces").set({ requestCap }).where("id", "=", record.id).execute();
-          await applyPolicy(tx, { ...record, requestCap }, await readOrgPolicy(tx, record.orgId));
+          await applyPolicy(tx, { ...record, requestCap }, await readPolicies(tx, record.orgId));
         }
         await caller.audit(tx, record.orgId, "workspace.change", record.id, {
           fields: Object.keys(change),
@@ -152,6 +160,7 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
 
     start: (id: string) => update(id, (tx, record) => intend(tx, record, "running", "workspace.start")),
     stop: (id: string) => update(id, (tx, record) => intend(tx, record, "stopped", "workspace.stop")),
-    delete: (id: string) => update(id, (tx, record) => intend(tx, record, "deleted", "workspace.delete")),
+    delete: (id: string) =>
+      update(id, (tx, record) => intend(tx, record, "deleted", "workspace.delete"), "workspace.manage"),
   };
 }

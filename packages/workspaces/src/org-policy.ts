@@ -1,25 +1,82 @@
-import type { Policy } from "@paddock/contract";
-import { type Caller, changeOrgPolicy, readOrgPolicy } from "@paddock/identity";
+import type { OrgId, Policy, WorkspaceId } from "@paddock/contract";
+import { jsonb, now, sql, type Tx } from "@paddock/db";
+import { authorize, type Caller, changeOrgPolicy, lockPolicy, readOrgPolicy, readPolicies } from "@paddock/identity";
+import { giveDefaultBudgets, reviseDefaultBudgets } from "@paddock/ledger";
 import { tidyApprovals } from "./egress/rules.ts";
-import { applyPolicy, lockPolicy } from "./policy.ts";
-import { workspaceRecords } from "./records.ts";
+import { halt } from "./intent.ts";
+import { applyPolicy, objectionTo, policyOf } from "./policy.ts";
+import type { Wakeups } from "./queue.ts";
+import { lockWorkspaces } from "./records.ts";
 
-export function policyOperations(caller: Caller) {
+/** Brings an organization's workspaces under its rules, and stops those that may not run. The policy is locked. */
+async function enforce(tx: Tx, orgId: OrgId): Promise<WorkspaceId[]> {
+  const policies = await readPolicies(tx, orgId);
+  const workspaces = await lockWorkspaces(tx, orgId);
+  const running = workspaces.filter(({ desired }) => desired === "running");
+  await tidyApprovals(tx, { orgId, workspaceId: null });
+  for (const workspace of running) await applyPolicy(tx, workspace, policies);
+  await reviseDefaultBudgets(tx, orgId, policies.organization);
+  await giveDefaultBudgets(
+    tx,
+    orgId,
+    policies.organization,
+    workspaces.filter(({ desired }) => desired !== "deleted"),
+  );
+  for (const workspace of running) {
+    const objection = objectionTo(workspace, policyOf(workspace, policies));
+    if (objection) await halt(tx, workspace, "policy", objection.message);
+  }
+  return running.map(({ id }) => id);
+}
+
+/** A delete that is under way is caught too. Afterwards, nothing is purged without a new warning. */
+async function beginHold(tx: Tx, orgId: OrgId): Promise<void> {
+  const deleting = tx.updateTable("workspaces").where("orgId", "=", orgId).where("desired", "=", "deleted");
+  await deleting.set({ hiddenAt: now }).where("hiddenAt", "is", null).execute();
+  await tx.deleteFrom("retentionWarnings").where("orgId", "=", orgId).execute();
+}
+
+export function policyOperations(caller: Caller, wakeups: Pick<Wakeups, "wake">) {
+  const readCeilings = async (tx: Tx) =>
+    (await tx.selectFrom("ceilings").select("policy").executeTakeFirstOrThrow()).policy;
+
   return {
     get: (id: string) => caller.inOrg(id, "org.read", readOrgPolicy),
 
-    change: (id: string, change: Policy) =>
-      caller.inOrg(id, "policy.change", async (tx, orgId) => {
+    async change(id: string, change: Policy): Promise<Policy> {
+      const { policy, touched } = await caller.inOrg(id, "policy.change", async (tx, orgId) => {
         await lockPolicy(tx, orgId);
+        const wasHeld = Boolean((await readOrgPolicy(tx, orgId)).legalHold);
+        if (change.legalHold !== undefined && Boolean(change.legalHold) !== wasHeld)
+          authorize(caller.actor, "org.own", { orgId });
         const policy = await changeOrgPolicy(tx, orgId, change);
-        await tidyApprovals(tx, { orgId, workspaceId: null });
-        const running = await workspaceRecords(tx)
-          .where("workspaces.orgId", "=", orgId)
-          .where("runs.id", "is not", null)
-          .execute();
-        for (const workspace of running) await applyPolicy(tx, workspace, policy);
+        const touched = await enforce(tx, orgId);
+        if (policy.legalHold && !wasHeld) await beginHold(tx, orgId);
         await caller.audit(tx, orgId, "policy.change", orgId, change);
-        return policy;
-      }),
+        return { policy, touched };
+      });
+      for (const workspaceId of touched) wakeups.wake(workspaceId);
+      return policy;
+    },
+
+    ceilings: () => caller.inOwnOrgs(readCeilings),
+
+    /** Each organization follows in a transaction of its own. If this is cut short, asking again completes it. */
+    async changeCeilings(change: Policy): Promise<Policy> {
+      const { policy, orgs } = await caller.asOperator(async (tx) => {
+        await tx
+          .updateTable("ceilings")
+          .set({ policy: sql`jsonb_strip_nulls(policy || ${jsonb(change)})` })
+          .execute();
+        await caller.audit(tx, "installation", "ceilings.change", "installation", change);
+        const orgs = await tx.selectFrom("orgs").select("id").where("deletedAt", "is", null).execute();
+        return { policy: await readCeilings(tx), orgs };
+      });
+      for (const { id } of orgs) {
+        const touched = await caller.asOperator((tx) => lockPolicy(tx, id).then(() => enforce(tx, id)));
+        for (const workspaceId of touched) wakeups.wake(workspaceId);
+      }
+      return policy;
+    },
   };
 }

@@ -1,58 +1,123 @@
-import { formatCredits, type OrgId, PaddockError, type Policy } from "@paddock/contract";
-import { lockName, type Row, type Tx } from "@paddock/db";
+import { formatCredits, type Policy } from "@paddock/contract";
+import { jsonb, now, type Row, sql, type Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
-import { readOrgPolicy } from "@paddock/identity";
-import { effectivePolicy } from "@paddock/policy";
+import { type Policies, readPolicies } from "@paddock/identity";
+import { giveDefaultBudgets } from "@paddock/ledger";
+import { type Bound, type EffectivePolicy, effectivePolicy, PolicyRefusal } from "@paddock/policy";
 
-type Subject = Pick<Row<"workspaces">, "id" | "orgId" | "egress" | "requestCap" | "isolation">;
+type Subject = Pick<Row<"workspaces">, "id" | "orgId" | "ownerId" | "egress" | "requestCap" | "isolation" | "size">;
 
-/** The operator's level is the built-in ceilings. */
-export const policyOf = ({ egress, requestCap }: Pick<Subject, "egress" | "requestCap">, organization: Policy) =>
-  effectivePolicy({}, organization, {
+export const policyOf = (
+  { egress, requestCap }: Pick<Subject, "egress" | "requestCap">,
+  { operator, organization }: Policies,
+) =>
+  effectivePolicy(operator, organization, {
     egress,
     maxCreditsPerRequest: requestCap === null ? null : formatCredits(requestCap),
   });
 
-/** Held by whatever reads the policy in order to act on it, and taken before any workspace's lock. */
-export const lockPolicy = (tx: Tx, orgId: OrgId) => lockName(tx, `policy ${orgId}`);
+export const readPolicyOf = async (tx: Tx, workspace: Pick<Subject, "orgId" | "egress" | "requestCap">) =>
+  policyOf(workspace, await readPolicies(tx, workspace.orgId));
 
-/** Refuses a start that the policy forbids. Pending starts count, and the caller holds the policy's lock. */
-export async function admitStart(tx: Tx, workspace: Subject): Promise<void> {
-  const { requireIsolation, maxRunningWorkspaces: most } = policyOf(
-    workspace,
-    await readOrgPolicy(tx, workspace.orgId),
-  );
-  if (requireIsolation.value === "vm" && workspace.isolation !== "vm") {
-    throw new PaddockError(
-      "policy_refused",
-      `The ${requireIsolation.level}'s rule requireIsolation asks for a vm, and this workspace's driver gives a ${workspace.isolation}.`,
-    );
+/** The rule by which a machine of this kind may not run at all. */
+export function objectionTo({ orgId, isolation, size }: Subject, policy: EffectivePolicy): PolicyRefusal | undefined {
+  const { requireIsolation, allowedSizes } = policy;
+  if (requireIsolation.value === "vm" && isolation !== "vm") {
+    const what = `asks for a vm, and this workspace's driver gives a ${isolation}.`;
+    return new PolicyRefusal(orgId, "requireIsolation", requireIsolation.level, what);
   }
-  const { count } = await tx
+  const sizes = allowedSizes.find(({ value }) => !value.includes(size));
+  const what = `allows ${sizes?.value.join(", ") || "no size"}, and this workspace is ${size}.`;
+  return sizes && new PolicyRefusal(orgId, "allowedSizes", sizes.level, what);
+}
+
+/** Counts the organization's other workspaces, and its owner's, against a pair of rules. */
+async function checkCounts(tx: Tx, workspace: Subject, policy: EffectivePolicy, { running }: { running: boolean }) {
+  const counts = await tx
     .selectFrom("workspaces")
-    .select((eb) => eb.fn.countAll<bigint>().as("count"))
+    .select([
+      sql<number>`count(*)::int`.as("all"),
+      sql<number>`count(*) filter (where owner_id = ${workspace.ownerId})::int`.as("own"),
+    ])
     .where("orgId", "=", workspace.orgId)
-    .where("desired", "=", "running")
+    .where("desired", "in", running ? ["running"] : ["running", "stopped"])
     .where("deletedAt", "is", null)
     .where("id", "<>", workspace.id)
     .executeTakeFirstOrThrow();
-  if (count >= most.value) {
-    throw new PaddockError(
-      "quota_exceeded",
-      `The ${most.level}'s rule maxRunningWorkspaces allows ${most.value}, and ${count} are running or starting. Stop one first.`,
-    );
+  const checks: [Bound, number][] = [
+    [running ? "maxRunningWorkspaces" : "maxWorkspaces", counts.all],
+    [running ? "maxRunningPerMember" : "maxWorkspacesPerMember", counts.own],
+  ];
+  for (const [rule, count] of checks) {
+    const { level, value } = policy[rule];
+    const state = running ? "are running or starting. Stop one first." : "exist. Delete one first.";
+    if (count >= value) throw new PolicyRefusal(workspace.orgId, rule, level, `allows ${value}, and ${count} ${state}`);
   }
 }
 
-/** Makes a running workspace follow the rules as they now are. */
+/** Refuses a new workspace that the policy forbids. The caller holds the policy's lock. */
+export async function admitWorkspace(tx: Tx, workspace: Subject): Promise<void> {
+  const policies = await readPolicies(tx, workspace.orgId);
+  const policy = policyOf(workspace, policies);
+  const objection = objectionTo({ ...workspace, isolation: "vm" }, policy);
+  if (objection) throw objection;
+  await checkCounts(tx, workspace, policy, { running: false });
+  await giveDefaultBudgets(tx, workspace.orgId, policies.organization, [workspace]);
+}
+
+/** The same for a start. Pending starts count. */
+export async function admitStart(tx: Tx, workspace: Subject): Promise<void> {
+  const policy = await readPolicyOf(tx, workspace);
+  const objection = objectionTo(workspace, policy);
+  if (objection) throw objection;
+  await checkCounts(tx, workspace, policy, { running: true });
+}
+
+/** A time that was asked for is refused if it is too long. A usual one is shortened. */
+export async function boundedTime(
+  tx: Tx,
+  workspace: Subject,
+  rule: keyof Policy & ("maxIdleMs" | "maxSessionMs"),
+  asked: number | null | undefined,
+  usual: number | null,
+): Promise<number | null> {
+  const { value: most, level } = (await readPolicyOf(tx, workspace))[rule];
+  const ms = (asked === undefined ? usual : asked) ?? Number.POSITIVE_INFINITY;
+  if (ms > most && asked !== undefined)
+    throw new PolicyRefusal(workspace.orgId, rule, level, `allows at most ${most / 1000} s.`);
+  return Number.isFinite(Math.min(ms, most)) ? Math.min(ms, most) : null;
+}
+
+export const keyTermsOf = ({ requestCap, allowedModels }: EffectivePolicy) => ({
+  requestCap: requestCap.value,
+  allowedModels: allowedModels.map(({ value }) => value),
+});
+
+/** Makes a workspace's key, connections and sessions follow the rules as they now are. */
 export async function applyPolicy(
   tx: Tx,
   workspace: Subject & { runId: Row<"runs">["id"] | null },
-  organization: Policy,
+  policies: Policies,
 ): Promise<void> {
+  const policy = policyOf(workspace, policies);
+  const most = policy.maxSessionMs.value;
+  if (Number.isFinite(most)) {
+    await tx
+      .updateTable("sessions")
+      .set({
+        timeoutMs: BigInt(most),
+        deadlineAt: sql`started_at + ${most}::float8 * interval '1 millisecond'`,
+        dueAt: now,
+      })
+      .where("workspaceId", "=", workspace.id)
+      .where("status", "in", ["pending", "running"])
+      .where((eb) => eb("timeoutMs", "is", null).or("timeoutMs", ">", BigInt(most)))
+      .execute();
+  }
   if (!workspace.runId) return;
-  const requestCap = policyOf(workspace, organization).requestCap.value;
-  await tx.updateTable("modelKeys").set({ requestCap }).where("runId", "=", workspace.runId).execute();
+  const { requestCap, allowedModels } = keyTermsOf(policy);
+  const terms = { requestCap, allowedModels: jsonb(allowedModels) };
+  await tx.updateTable("modelKeys").set(terms).where("runId", "=", workspace.runId).execute();
   await announce(tx, "run", workspace.runId);
 }
 

@@ -26,8 +26,8 @@ export interface ReconcilerDependencies extends GuestDependencies {
 }
 
 interface Look {
-  workspace: WorkspaceRecord;
   driver: Driver;
+  workspace: WorkspaceRecord & { isOnHold: boolean };
   observed: Observation;
   run?: runs.Run;
   tunnel?: TunnelAddress | undefined;
@@ -87,6 +87,7 @@ export class Reconciler {
     const { database, otherDrivers = [] } = this.#deps;
     const workspace = await workspaceRecords(database.system)
       .select([hasStaleSessions.as("hasStaleSessions"), hasDueSessions.as("hasDueSessions"), seemsIdle.as("seemsIdle")])
+      .select(sql<boolean>`is_on_hold(workspaces.org_id)`.as("isOnHold"))
       .select(
         sql<number | null>`(select extract(epoch from min(due_at) - now())::float8 * 1000 from sessions
           where workspace_id = workspaces.id and ended_at is null and due_at > now())`.as("sessionMs"),

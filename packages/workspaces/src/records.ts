@@ -3,11 +3,12 @@ import {
   formatCredits,
   isId,
   notFound,
+  type OrgId,
   PaddockError,
   type Workspace,
   type WorkspaceStatus,
 } from "@paddock/contract";
-import type { Db, Row, Tx } from "@paddock/db";
+import { type Db, type Row, sql, type Tx } from "@paddock/db";
 import { emitEvent } from "@paddock/events";
 import { type Action, authorize, type Caller, type Resource } from "@paddock/identity";
 
@@ -44,6 +45,7 @@ export const toWorkspace = (record: WorkspaceRecord): Workspace => ({
   id: record.id,
   orgId: record.orgId,
   ownerId: record.ownerId,
+  sharedWith: record.sharedWith,
   name: record.name,
   status: statusOf(record),
   statusReason: record.reason ?? record.setupSteps.find(({ reason }) => reason)?.reason ?? null,
@@ -74,7 +76,20 @@ export const notRunning = (record: WorkspaceRecord) =>
       : "Commands need it to be running.",
   );
 
-export const resourceOf = ({ orgId, ownerId }: WorkspaceRecord): Resource => ({ orgId, ownerId, kind: "workspace" });
+export const resourceOf = ({ orgId, ownerId, sharedWith }: WorkspaceRecord): Resource => ({
+  orgId,
+  ownerId,
+  sharedWith,
+  kind: "workspace",
+});
+
+export function authorizeOn(caller: Caller, action: Action, record: WorkspaceRecord): void {
+  if (record.hiddenAt) throw notFound("workspace");
+  authorize(caller.actor, action, resourceOf(record));
+}
+
+/** For any table that has an organization. */
+export const isOnHold = sql<boolean>`is_on_hold(org_id)`;
 
 export async function readWorkspace(db: Db, id: string): Promise<WorkspaceRecord> {
   const record = isId("ws", id) && (await workspaceRecords(db).where("workspaces.id", "=", id).executeTakeFirst());
@@ -91,7 +106,7 @@ export function withWorkspace<T>(
 ): Promise<T> {
   return caller.inOwnOrgs(async (tx) => {
     const record = await readWorkspace(tx, id);
-    authorize(caller.actor, action, resourceOf(record));
+    authorizeOn(caller, action, record);
     return work(tx, record);
   });
 }
@@ -100,4 +115,11 @@ export function withWorkspace<T>(
 export async function lockWorkspace(tx: Tx, { id }: Pick<Row<"workspaces">, "id">): Promise<WorkspaceRecord> {
   await tx.selectFrom("workspaces").select("id").where("id", "=", id).forNoKeyUpdate().execute();
   return readWorkspace(tx, id);
+}
+
+/** The same for all of an organization's. */
+export async function lockWorkspaces(tx: Tx, orgId: OrgId): Promise<WorkspaceRecord[]> {
+  const existing = tx.selectFrom("workspaces").select("id").where("orgId", "=", orgId).where("deletedAt", "is", null);
+  await existing.orderBy("id").forNoKeyUpdate().execute();
+  return workspaceRecords(tx).where("workspaces.orgId", "=", orgId).orderBy("workspaces.id").execute();
 }

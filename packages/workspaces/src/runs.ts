@@ -4,7 +4,14 @@ import { randomBytes } from "node:crypto";
 import { newId, type RunId } from "@paddock/contract";
 import { type Database, fromNow, now, type Row, type Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
-import { closeMachineTime, type MeteredRun, meterMachine, minutePriceOf, type Payer } from "@paddock/ledger";
+import {
+  closeMachineTime,
+  dropDefaultBudget,
+  type MeteredRun,
+  meterMachine,
+  minutePriceOf,
+  type Payer,
+} from "@paddock/ledger";
 import { hashToken, makeToken, type Place, type Vault } from "@paddock/vault";
 import { endRunApprovals } from "./egress/approvals.ts";
 import { changeIntent, halt } from "./intent.ts";
@@ -170,5 +177,6 @@ export async function purgeWorkspace(tx: Tx, workspace: WorkspaceRecord): Promis
   ] as const) {
     await tx.deleteFrom(table).where("workspaceId", "=", workspace.id).execute();
   }
+  await dropDefaultBudget(tx, workspace.orgId, workspace.id);
   await tell(tx, workspace, "workspace.deleted");
 }

@@ -30,7 +30,7 @@ const isAtRest = sql<boolean>`case desired
     and runs.files_version = workspaces.files_version and not (${hasDueSetup})
     and not ${hasDueSessions} and not ${seemsIdle}
     and runs.gateway_id in (select id from replicas where expires_at > now()), false)
-  else false end`;
+  else runs.id is null and not ${hasStaleSessions} and is_on_hold(workspaces.org_id) end`;
 
 /** The workspaces for which the reconciler may have something to do. */
 export async function unsettledWorkspaces(db: Db, driver: Driver): Promise<WorkspaceId[]> {

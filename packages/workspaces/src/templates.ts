@@ -9,9 +9,8 @@ import {
   type TemplateChange,
 } from "@paddock/contract";
 import { jsonb, now, type Row, type Tx } from "@paddock/db";
-import type { Caller } from "@paddock/identity";
+import { type Caller, lockPolicy } from "@paddock/identity";
 import type { Place, Vault } from "@paddock/vault";
-import { lockPolicy } from "./policy.ts";
 import { checkVariables, type Variables } from "./variables.ts";
 
 const placeOf = (orgId: OrgId, name: string): Place => [orgId, "template", name];

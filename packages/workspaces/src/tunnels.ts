@@ -63,6 +63,7 @@ export async function readTunnelTerms(db: Db, vault: Vault, runIds: RunId[]): Pr
     .selectFrom("runs")
     .innerJoin("workspaces", "workspaces.id", "runs.workspaceId")
     .innerJoin("orgs", "orgs.id", "runs.orgId")
+    .crossJoin("ceilings")
     .select([
       "runs.id as runId",
       "tunnelEpoch",
@@ -71,7 +72,8 @@ export async function readTunnelTerms(db: Db, vault: Vault, runIds: RunId[]): Pr
       "workspaces.name",
       "egress",
       "requestCap",
-      "policy",
+      "orgs.policy as organization",
+      "ceilings.policy as operator",
     ])
     // In the same statement, so that an `always` is never seen without its place on the list.
     .select(
@@ -90,7 +92,7 @@ export async function readTunnelTerms(db: Db, vault: Vault, runIds: RunId[]): Pr
         runId,
         epoch,
         workspace: { id, orgId, name },
-        egress: policyOf(rules, rules.policy).egress,
+        egress: policyOf(rules, rules).egress,
         approvals: new Map(approvals),
         secrets: secrets.get(id) ?? [],
       },

@@ -1,20 +1,31 @@
 import { newId, PaddockError } from "@paddock/contract";
 import { sql } from "@paddock/db";
 import { Hono } from "hono";
+import { html } from "hono/html";
 import { secureHeaders } from "hono/secure-headers";
+import type { ApiEnv } from "./authenticate.ts";
 import { openApiDocument } from "./document.ts";
+import type { Edge } from "./edge.ts";
 import { failureReply } from "./failures.ts";
 import type { ApiDependencies } from "./operations.ts";
+import { page } from "./pages/layout.ts";
 import { overviewPages } from "./pages/overview.ts";
 import { referencePage } from "./pages/reference.ts";
 import { routes } from "./routes.ts";
-import { type ApiEnv, serveRoute, toResponse } from "./serve-route.ts";
+import { serveRoute, toResponse } from "./serve-route.ts";
+import { browserSignIn } from "./sign-in/browser.ts";
 
-export function createApp(deps: ApiDependencies): Hono<ApiEnv> {
+export function createApp(deps: ApiDependencies, edge: Edge): Hono<ApiEnv> {
   const app = new Hono<ApiEnv>();
   app.use(
     secureHeaders({
-      contentSecurityPolicy: { defaultSrc: ["'none'"], styleSrc: ["'unsafe-inline'"], frameAncestors: ["'none'"] },
+      contentSecurityPolicy: {
+        defaultSrc: ["'none'"],
+        styleSrc: ["'unsafe-inline'"],
+        frameAncestors: ["'none'"],
+        baseUri: ["'none'"],
+        formAction: ["'self'"],
+      },
       xFrameOptions: "DENY",
       strictTransportSecurity: false,
     }),
@@ -25,7 +36,13 @@ export function createApp(deps: ApiDependencies): Hono<ApiEnv> {
     context.res.headers.set("x-request-id", context.var.requestId);
     context.res.headers.set("cache-control", "no-store");
   });
-  app.onError((error, context) => toResponse(failureReply(error, context.var.requestId, deps.log)));
+  app.onError((error, context) => {
+    const reply = failureReply(error, context.var.requestId, deps.log);
+    const isForPerson = !context.req.path.startsWith("/v1/") && context.req.header("accept")?.includes("text/html");
+    if (!isForPerson) return toResponse(reply);
+    const words = html`<p>${JSON.parse(reply.body).error.message}</p><p><a href="/">Go to Paddock</a></p>`;
+    return context.html(page("Paddock", words), reply.status as 400);
+  });
   app.notFound(() => {
     throw new PaddockError("not_found", "There is no such route. /docs lists them.");
   });
@@ -37,6 +54,14 @@ export function createApp(deps: ApiDependencies): Hono<ApiEnv> {
     return context.json({ status: "ok" });
   });
 
+  // After the probes, which a load balancer sends to a bare address.
+  app.use((context, next) => {
+    context.set("edge", edge);
+    context.set("baseUrl", edge.baseUrlOf(context.env.incoming));
+    context.set("address", edge.addressOf(context.env.incoming));
+    return next();
+  });
+
   let document: ReturnType<typeof openApiDocument> | undefined;
   const describe = () => {
     document ??= openApiDocument();
@@ -46,6 +71,7 @@ export function createApp(deps: ApiDependencies): Hono<ApiEnv> {
     context.body(JSON.stringify(describe()), 200, { "content-type": "application/json" }),
   );
   app.get("/docs", (context) => context.html(referencePage(describe())));
+  app.route("/", browserSignIn(deps));
   app.route("/", overviewPages(deps));
 
   for (const route of Object.values(routes).flat()) {

@@ -1,16 +1,15 @@
 import { limits, PaddockError } from "@paddock/contract";
 
-const tooLarge = () => new PaddockError("too_large", `The request body is larger than ${limits.apiBodyBytes} bytes.`);
-
 /** Reads a body as text, stopping at the limit whatever its headers say. */
-export async function readBody(request: Request): Promise<string> {
-  if (Number(request.headers.get("content-length")) > limits.apiBodyBytes) throw tooLarge();
+export async function readBody(request: Request, mostBytes: number = limits.apiBodyBytes): Promise<string> {
+  const tooLarge = () => new PaddockError("too_large", `The request body is larger than ${mostBytes} bytes.`);
+  if (Number(request.headers.get("content-length")) > mostBytes) throw tooLarge();
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   try {
     for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
       bytes += chunk.length;
-      if (bytes > limits.apiBodyBytes) throw tooLarge();
+      if (bytes > mostBytes) throw tooLarge();
       chunks.push(chunk);
     }
     return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));

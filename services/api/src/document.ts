@@ -24,10 +24,11 @@ function describe(route: Route, tag: string) {
     description: `For ${audiences[access]}.`,
     tags: [tag],
     "x-access": access,
+    ...(access === "public" && { security: [] }),
     request: {
       params: z.object(Object.fromEntries(params)),
       ...(query && { query: query as z.ZodObject }),
-      ...(method === "post" && { headers: IdempotencyHeader }),
+      ...(method === "post" && access !== "public" && { headers: IdempotencyHeader }),
       ...(body && { body: { required: true, content: content(body) } }),
     },
     responses: {

@@ -1,21 +1,36 @@
 import { type AlertSettings, webhookOperations } from "@paddock/alerts";
-import type { ProfileChange, TicketRequest } from "@paddock/contract";
+import type { ProfileChange, RetentionQuery, TicketRequest } from "@paddock/contract";
 import type { Database } from "@paddock/db";
 import type { Feed } from "@paddock/events";
-import { type Actor, Caller, orgOperations, tokenOperations } from "@paddock/identity";
+import {
+  type Actor,
+  accountOperations,
+  auditOperations,
+  Caller,
+  deviceOperations,
+  invitationOperations,
+  memberListOperations,
+  orgOperations,
+  tokenOperations,
+} from "@paddock/identity";
 import { billingOperations, budgetOperations, usageOperations } from "@paddock/ledger";
+import type { PolicyRefusal } from "@paddock/policy";
 import { providerOperations } from "@paddock/providers";
 import {
   approvalOperations,
+  deleteOrg,
   egressOperations,
   execOperations,
   issueTicket,
   logOperations,
+  memberOperations,
   policyOperations,
+  previewRetention,
   type SessionDependencies,
   secretOperations,
   sessionOperations,
   setupOperations,
+  sharingOperations,
   templateOperations,
   variableOperations,
   type Wakeups,
@@ -23,23 +38,40 @@ import {
   workspaceOperations,
 } from "@paddock/workspaces";
 import type { Logger } from "pino";
+import type { EdgeSettings } from "./edge.ts";
+import type { OidcSettings } from "./sign-in/oidc.ts";
 
 export interface ApiDependencies extends WorkspaceDependencies, SessionDependencies {
   feed: Feed;
   database: Database;
   wakeups: Pick<Wakeups, "wake" | "isConnected">;
   alerts: AlertSettings;
+  /** The address to listen on, if not loopback. */
+  host?: string;
   publicUrl?: string | undefined;
+  edge: EdgeSettings;
+  oidc?: OidcSettings | undefined;
   log: Logger;
 }
 
 /** All that a handler can do, and only as this actor. */
-export function operationsFor(actor: Actor, deps: ApiDependencies) {
+export function operationsFor(actor: Actor, deps: ApiDependencies, baseUrl: string) {
   const caller = new Caller(deps.database, actor);
   return {
     orgs: orgOperations(caller, deps.vault),
     tokens: tokenOperations(caller),
-    policy: policyOperations(caller),
+    members: { ...memberListOperations(caller), ...memberOperations(caller, deps.wakeups) },
+    invitations: invitationOperations(caller, baseUrl),
+    account: accountOperations(caller, baseUrl),
+    devices: deviceOperations(caller),
+    signOut: () => caller.signOut(),
+    audit: auditOperations(caller),
+    auditRefusal: ({ orgId, rule, level }: PolicyRefusal, target: string, operation: string) =>
+      caller.inOwnOrgs((tx) => caller.audit(tx, orgId, "policy.refuse", target, { rule, level, operation })),
+    sharing: sharingOperations(caller),
+    deleteOrg: (id: string) => deleteOrg(caller, deps.wakeups, id),
+    previewRetention: (id: string, query: RetentionQuery) => previewRetention(caller, id, query),
+    policy: policyOperations(caller, deps.wakeups),
     workspaces: workspaceOperations(caller, deps),
     variables: variableOperations(caller, deps.vault),
     egress: egressOperations(caller),

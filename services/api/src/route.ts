@@ -1,15 +1,19 @@
 import type { Actor } from "@paddock/identity";
 import type { z } from "zod";
 import type { Operations } from "./operations.ts";
+import type { VisitorOperations } from "./sign-in/visitors.ts";
 
 /** Who may call a route. `authorize` decides; this is the published promise, and a test holds each route to it. */
 export const audiences = {
+  public: "anybody, without a token",
   anyone: "any token",
   person: "a token that is not confined to one organization",
   viewer: "any member of the organization",
   member: "the role member or higher",
-  user: "the workspace's owner, or the role admin or higher",
+  user: "the workspace's owner, members with whom it is shared, or the role admin or higher",
+  keeper: "the workspace's owner, or the role admin or higher",
   admin: "the role admin or higher",
+  owner: "the role owner",
   operator: "the installation's operator",
 };
 
@@ -31,6 +35,8 @@ interface Definition<Path extends string, Body, Query, Reply> {
   handle(request: {
     actor: Actor;
     ops: Operations;
+    /** A public route has only this. */
+    visitor: VisitorOperations;
     params: Record<ParamsOf<Path>, string>;
     body: Body;
     query: Query;

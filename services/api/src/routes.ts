@@ -5,9 +5,12 @@ import { approvalRoutes } from "./egress/approvals.ts";
 import { egressRoutes } from "./egress/rules.ts";
 import { secretRoutes } from "./egress/secrets.ts";
 import { logRoutes } from "./orgs/logs.ts";
+import { memberRoutes } from "./orgs/members.ts";
 import { orgRoutes } from "./orgs/orgs.ts";
+import { policyRoutes } from "./orgs/policy.ts";
 import { tokenRoutes } from "./orgs/tokens.ts";
 import { providerRoutes } from "./providers/providers.ts";
+import { signInRoutes } from "./sign-in/routes.ts";
 import { webhookRoutes } from "./webhooks/webhooks.ts";
 import { sessionRoutes } from "./workspaces/sessions.ts";
 import { setupRoutes } from "./workspaces/setup.ts";
@@ -26,6 +29,9 @@ export const routes = {
   Secrets: secretRoutes,
   "Repositories and setup": setupRoutes,
   Organizations: orgRoutes,
+  Members: memberRoutes,
+  Policy: policyRoutes,
+  "Signing in": signInRoutes,
   Tokens: tokenRoutes,
   "Audit and events": logRoutes,
   Credit: billingRoutes,

@@ -1,20 +1,15 @@
 import { limits, PaddockError, parseInput } from "@paddock/contract";
-import { type Actor, findActor, onceOnly, type StoredReply } from "@paddock/identity";
+import { type Actor, onceOnly, type StoredReply } from "@paddock/identity";
+import { PolicyRefusal } from "@paddock/policy";
 import type { Context } from "hono";
+import { type ApiEnv, authenticate } from "./authenticate.ts";
 import { parseJson, readBody } from "./body.ts";
 import { failureReply } from "./failures.ts";
 import { type ApiDependencies, type Operations, operationsFor } from "./operations.ts";
 import { type Route, statusOf } from "./route.ts";
+import { visitorOperations } from "./sign-in/visitors.ts";
 
-export type ApiEnv = { Variables: { requestId: string } };
-
-async function authenticate(context: Context, { database }: ApiDependencies): Promise<Actor> {
-  const token = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1];
-  const actor = token && (await findActor(database.system, "api", token));
-  if (!actor)
-    throw new PaddockError("unauthenticated", token ? "The token is unknown or revoked." : "The request has no token.");
-  return actor;
-}
+const publicBodyBytes = 4096;
 
 /** Throws a 404 for what the caller may not see, so that a stranger gets the same answer whatever they send. */
 async function requireSight(
@@ -37,6 +32,7 @@ export function toResponse(
     ...(body && { "content-type": `${status < 400 ? mediaType : "application/json"}; charset=utf-8` }),
     ...(replayed && { "idempotent-replayed": "true" }),
     ...(status === 401 && { "www-authenticate": "Bearer" }),
+    ...(status === 429 && { "retry-after": "10" }),
   };
   return new Response(body || null, { status, headers });
 }
@@ -44,8 +40,16 @@ export function toResponse(
 /** Authenticates, validates, and performs a route, once only if it is a POST with an Idempotency-Key. */
 export function serveRoute(route: Route, deps: ApiDependencies) {
   return async (context: Context<ApiEnv>): Promise<Response> => {
+    const visitor = visitorOperations(context, deps);
+    if (route.access === "public") {
+      const body = route.body && parseInput(route.body, parseJson(await readBody(context.req.raw, publicBodyBytes)));
+      const reply = await route.handle({ visitor, body } as Parameters<Route["handle"]>[0]);
+      return context.body(JSON.stringify(reply), statusOf(route) as 200, {
+        "content-type": "application/json; charset=utf-8",
+      });
+    }
     const actor = await authenticate(context, deps);
-    const ops = operationsFor(actor, deps);
+    const ops = operationsFor(actor, deps, context.var.baseUrl);
     const params = context.req.param();
     const text = route.body ? await readBody(context.req.raw) : "";
     const key = route.method === "post" ? context.req.header("idempotency-key") : undefined;
@@ -56,9 +60,10 @@ export function serveRoute(route: Route, deps: ApiDependencies) {
         const query = route.query && parseInput(route.query, context.req.query(), "query");
         // A caller that sends a key means to come back for the reply.
         const hungUp = key ? new AbortController().signal : context.req.raw.signal;
-        const reply = await route.handle({ actor, ops, params, body, query, hungUp });
+        const reply = await route.handle({ actor, ops, visitor, params, body, query, hungUp });
         return { status: statusOf(route), body: route.mediaType ? String(reply) : (JSON.stringify(reply) ?? "") };
       } catch (error) {
+        if (error instanceof PolicyRefusal) await ops.auditRefusal(error, params.workspaceId ?? error.orgId, route.id);
         const isBadInput = error instanceof PaddockError && error.status === 400;
         const unseen = isBadInput && (await requireSight(actor, ops, params).catch((refusal) => refusal));
         return failureReply(unseen || error, context.var.requestId, deps.log);

@@ -12,6 +12,8 @@ export interface GatewayDependencies extends NameService {
   feed: Feed;
   wakeups: Pick<Wakeups, "wake">;
   log: Logger;
+  /** The address to listen on, if not loopback. */
+  host?: string;
   /** Where this host's machines look for a gateway's socket. */
   tunnelFolder: string;
   /** Where machines on a network are listened for, if there are any. */

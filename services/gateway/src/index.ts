@@ -20,7 +20,7 @@ export async function startGateway(deps: GatewayDependencies, port: number): Pro
   const tunnels = new Tunnels(id, deps);
   const greet = tunnels.greet.bind(tunnels);
   const server = inwardServer(id, tunnels, deps);
-  const url = await listen(server, port);
+  const url = await listen(server, port, deps.host);
   const registration = await registerReplica(deps.database.system, deps.log, { id, service: "gateway", url });
   const guests = await listenForGuests(deps.tunnelFolder, id, greet);
   const network = deps.guestPort === undefined ? undefined : await listenOnNetwork(deps, deps.guestPort, greet);

@@ -1,3 +1,4 @@
+import { keyAuditLog } from "@paddock/audit";
 import { microsPerCredit } from "@paddock/contract";
 import { Database, isOutage, migrate, pendingMigrations } from "@paddock/db";
 import { readIfPresent, replaceFile } from "@paddock/host";
@@ -45,6 +46,7 @@ export async function openInstallation(
   }
   if (!found && !upgrade) throw notReady;
   const vault = await Vault.open(database.system, keyFile(state.file("root.key"), { create: !found }));
+  keyAuditLog(database, vault);
   if (!expected) replaceFile(state.file("installation"), `${vault.installationId}\n`, { durable: true });
   return { database, vault, applied };
 }

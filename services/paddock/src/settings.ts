@@ -42,6 +42,24 @@ export const Settings = z.object({
   PADDOCK_STATE_DIR: z.string().optional(),
   PADDOCK_KMS_KEY_ID: z.never("this version keeps its root key in a file and cannot use KMS").optional(),
   PADDOCK_PUBLIC_URL: HttpUrl.transform((text) => text.replace(/\/+$/, "")).optional(),
+  PADDOCK_HOST: z.string().refine(isIP, "must be an address such as 0.0.0.0").default("127.0.0.1"),
+  PADDOCK_TRUSTED_PROXIES: z
+    .string()
+    .transform((text) => text.split(/[\s,]+/).filter(Boolean))
+    .pipe(
+      z.array(z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], "must be addresses or ranges such as 10.0.0.0/8")),
+    )
+    .prefault(""),
+  PADDOCK_API_REQUESTS_PER_MINUTE: whole(1_000_000_000).default(limits.apiRequestsPerMinute),
+  PADDOCK_OIDC_ISSUER: HttpUrl.refine(
+    (text) => /^(https:|http:\/\/(127\.0\.0\.1|localhost)[:/])/i.test(text),
+    "must be https, unless it is on loopback",
+  ).optional(),
+  PADDOCK_OIDC_CLIENT_ID: z.string().optional(),
+  PADDOCK_OIDC_CLIENT_SECRET: z.string().optional(),
+  PADDOCK_OIDC_SCOPES: z.string().default("openid email profile"),
+  PADDOCK_OIDC_GROUPS_CLAIM: z.string().default("groups"),
+  PADDOCK_OIDC_TRUST_EMAIL: z.stringbool("must be true or false").default(false),
   PADDOCK_GATEWAY_URL: url(/^(http|ws)s?:\/\/./, "wss://gateway.example.com").optional(),
   PADDOCK_INTERNAL_HOSTS: InternalHosts.prefault(""),
   PADDOCK_DNS_SERVERS: z
@@ -66,10 +84,19 @@ export const Settings = z.object({
 });
 export type Settings = z.infer<typeof Settings>;
 
+function checkTogether(settings: Settings, context: z.RefinementCtx): void {
+  const need = (name: keyof Settings, message: string) =>
+    settings[name] || context.addIssue({ code: "custom", path: [name], message });
+  if (!/^(127\.|::1$)/.test(settings.PADDOCK_HOST))
+    need("PADDOCK_PUBLIC_URL", "is needed where PADDOCK_HOST is not loopback");
+  if (settings.PADDOCK_OIDC_ISSUER) need("PADDOCK_OIDC_CLIENT_ID", "is needed with PADDOCK_OIDC_ISSUER");
+  if (settings.PADDOCK_OIDC_CLIENT_ID) need("PADDOCK_OIDC_ISSUER", "is needed with PADDOCK_OIDC_CLIENT_ID");
+}
+
 /** An empty variable counts as absent. The refusal names every faulty one, and repeats no URL. */
 export function readSettings(env: NodeJS.ProcessEnv): Settings {
   const given = Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
-  const result = Settings.safeParse(Object.fromEntries(given));
+  const result = Settings.superRefine(checkTogether).safeParse(Object.fromEntries(given));
   if (result.success) return result.data;
   throw new Error(result.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}.`).join("\n"));
 }

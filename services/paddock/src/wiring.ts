@@ -2,6 +2,7 @@
 import { AgentPackages } from "@paddock/agents";
 import { startApi } from "@paddock/api";
 import type { Driver } from "@paddock/compute";
+import { limits } from "@paddock/contract";
 import { nameService } from "@paddock/egress";
 import { Feed } from "@paddock/events";
 import { startGateway } from "@paddock/gateway";
@@ -14,12 +15,41 @@ import { GuestClient, Wakeups } from "@paddock/workspaces";
 import type { DriverChoice } from "./drivers.ts";
 import type { Installation } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
+import type { Settings } from "./settings.ts";
 
 export const defaultPorts = { api: 7700, router: 7701, gateway: 0 };
 
-export async function wire({ settings, state, log, started }: Invocation, { database, vault }: Installation) {
+/** How the API meets its callers. */
+function frontOf(settings: Settings) {
+  const { PADDOCK_OIDC_ISSUER: issuer, PADDOCK_OIDC_CLIENT_ID: clientId = "" } = settings;
+  const oidc = {
+    clientId,
+    clientSecret: settings.PADDOCK_OIDC_CLIENT_SECRET,
+    scopes: settings.PADDOCK_OIDC_SCOPES,
+    groupsClaim: settings.PADDOCK_OIDC_GROUPS_CLAIM,
+    trustsEmail: settings.PADDOCK_OIDC_TRUST_EMAIL,
+  };
+  const edge = {
+    trustedProxies: settings.PADDOCK_TRUSTED_PROXIES,
+    requestsPerMinute: settings.PADDOCK_API_REQUESTS_PER_MINUTE,
+    signInsPerMinute: limits.signInAttemptsPerMinute,
+  };
+  return {
+    host: settings.PADDOCK_HOST,
+    publicUrl: settings.PADDOCK_PUBLIC_URL,
+    edge,
+    oidc: issuer ? { issuer, ...oidc } : undefined,
+  };
+}
+
+export async function wire(
+  { settings, state, log, started }: Invocation,
+  { database, vault }: Installation,
+  { isAlone = false } = {},
+) {
   const feed = started.adopt(await Feed.open(database), (opened) => opened.close());
-  const shared = { database, vault, feed, log };
+  // Services that share a process reach each other over loopback, so only the API is opened.
+  const shared = { database, vault, feed, log, host: isAlone ? settings.PADDOCK_HOST : "127.0.0.1" };
 
   return {
     router(port: number) {
@@ -46,10 +76,7 @@ export async function wire({ settings, state, log, started }: Invocation, { data
       return {
         wakeups,
         async api(driver: DriverChoice, port: number) {
-          const api = await startApi(
-            { ...deps, driver, agentVersions: versions, publicUrl: settings.PADDOCK_PUBLIC_URL },
-            port,
-          );
+          const api = await startApi({ ...deps, driver, agentVersions: versions, ...frontOf(settings) }, port);
           replaceFile(state.file("api-url"), settings.PADDOCK_PUBLIC_URL ?? api.url);
           return api;
         },

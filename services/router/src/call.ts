@@ -1,12 +1,14 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { PaddockError } from "@paddock/contract";
-import { type Payer, release } from "@paddock/ledger";
+import { release } from "@paddock/ledger";
+import { allowsModel } from "@paddock/policy";
 import { recordStored } from "@paddock/providers";
+import type { ModelKey } from "@paddock/workspaces";
 import { billFor, type Call } from "./bill.ts";
 import type { Context } from "./context.ts";
 import { addStoredInput, countInput } from "./input-bound.ts";
 import type { Seat } from "./keys.ts";
-import { findOfferAfresh } from "./models.ts";
+import { findOfferAfresh, refuseModel } from "./models.ts";
 import type { Adapter, Meter } from "./protocols/adapter.ts";
 import { Demand } from "./protocols/demand.ts";
 import { inspectInput, messages } from "./protocols/messages.ts";
@@ -18,7 +20,7 @@ import { upstreamRequest } from "./upstream.ts";
 export interface Exchange {
   request: IncomingMessage;
   response: ServerResponse;
-  payer: Payer;
+  payer: ModelKey;
   seat: Seat;
 }
 
@@ -78,6 +80,7 @@ export async function sendMetered(
   const { request, response, payer, seat } = exchange;
   const demand = new Demand(body.json, body.byteLength);
   adapter.inspect(body.json, demand);
+  if (!allowsModel(payer.allowedModels, demand.model)) throw await refuseModel(context, payer, demand.model);
   const offer =
     context.directory.find(adapter.protocol, demand.model) ??
     (await findOfferAfresh(context, adapter.protocol, demand.model));
@@ -119,11 +122,12 @@ export async function sendMetered(
 /** Counting is free, so it needs no hold; but it may not reach another workspace's files either. */
 export async function sendCount(
   context: Context,
-  { request, response, seat }: Exchange,
+  { request, response, payer, seat }: Exchange,
   body: RequestBody,
 ): Promise<Sent> {
   const demand = new Demand(body.json, body.byteLength);
   inspectInput(body.json, demand);
+  if (!allowsModel(payer.allowedModels, demand.model)) throw await refuseModel(context, payer, demand.model);
   const { upstream } =
     context.directory.find("anthropic", demand.model) ?? (await findOfferAfresh(context, "anthropic", demand.model));
   if (seat.cutBy) throw seat.cutBy;

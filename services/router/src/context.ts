@@ -15,6 +15,8 @@ export interface RouterDependencies {
   feed: Feed;
   log: Logger;
   keyLimits: KeyLimits;
+  /** The address to listen on, if not loopback. */
+  host?: string;
 }
 
 /** What all of one router's calls share. */
@@ -40,6 +42,7 @@ export async function openContext({ database, vault, feed, log, keyLimits }: Rou
   await directory.reload();
 
   return {
+    database,
     db,
     log,
     directory,

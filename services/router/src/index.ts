@@ -14,7 +14,7 @@ const drainMs = 5_000;
 export async function startRouter(deps: RouterDependencies, port: number): Promise<ListeningService> {
   const context = await openContext(deps);
   const server = createServer((request, response) => void handleRequest(context, request, response));
-  const url = await listen(server, port);
+  const url = await listen(server, port, deps.host);
   const registration = await registerReplica(deps.database.system, deps.log, {
     id: newId("rep"),
     service: "router",

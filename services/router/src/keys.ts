@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { limits, PaddockError, type RunId } from "@paddock/contract";
 import type { Db } from "@paddock/db";
-import { findModelKey, type ModelKey, revokedAmong } from "@paddock/workspaces";
+import { findModelKey, liveKeysAmong, type ModelKey } from "@paddock/workspaces";
 
 export interface KeyLimits {
   atOnce: number;
@@ -117,13 +117,15 @@ export class Keys {
     return this.#stale.size > 0;
   }
 
-  /** Ends the calls of keys that have been revoked. */
+  /** Ends the calls of keys that have been revoked, and gives the others their current models. */
   async review(): Promise<void> {
-    const runIds = [...this.#stale];
+    const runIds = new Set(this.#stale);
     this.#stale.clear();
-    const revoked = new Set(await revokedAmong(this.#db, runIds));
+    const live = await liveKeysAmong(this.#db, [...runIds]);
     for (const [key, holder] of this.#holders) {
-      if (!revoked.has(holder.payer.runId)) continue;
+      const allowedModels = live.get(holder.payer.runId);
+      if (allowedModels) holder.payer.allowedModels = allowedModels;
+      if (allowedModels || !runIds.has(holder.payer.runId)) continue;
       this.#holders.delete(key);
       holder.cut(new PaddockError("dead_key", "The workspace was stopped."));
     }

@@ -1,5 +1,8 @@
+import { recordAudit } from "@paddock/audit";
 import { PaddockError, type Protocol } from "@paddock/contract";
+import { allowsModel } from "@paddock/policy";
 import type { Offer } from "@paddock/providers";
+import type { ModelKey } from "@paddock/workspaces";
 import type { Context } from "./context.ts";
 
 /** For a model that is not known here: a provider may have been added a moment ago. */
@@ -25,8 +28,21 @@ export async function findOfferAfresh(
   throw new PaddockError("model_not_found", `The model ${model} has no price. The operator can ${remedy}`);
 }
 
+const auditedAt = new WeakMap<ModelKey, number>();
+
+/** An agent may ask again and again, so a key gets at most one audit entry a minute. */
+export async function refuseModel({ database }: Context, key: ModelKey, model: string): Promise<PaddockError> {
+  const details = { rule: "allowedModels", model };
+  if (Date.now() - (auditedAt.get(key) ?? 0) > 60_000) {
+    auditedAt.set(key, Date.now());
+    const entry = { orgId: key.orgId, actor: key.memberId, action: "policy.refuse", target: key.workspaceId, details };
+    await database.asSystem((tx) => recordAudit(tx, entry));
+  }
+  return new PaddockError("forbidden", `The rule allowedModels does not allow ${model}. See: agent cloud policy`);
+}
+
 /** One list that both SDKs can read. Anthropic's clients are shown only what they can call. */
-export function listModels({ directory }: Context, protocol: Protocol): string {
+export function listModels({ directory }: Context, protocol: Protocol, key: ModelKey): string {
   const models = directory.upstreams(protocol === "anthropic" ? protocol : undefined).flatMap(({ name, prices }) =>
     [...prices.models, ...(prices.catalogue?.models ?? [])].map(({ id }) => ({
       id,
@@ -38,7 +54,9 @@ export function listModels({ directory }: Context, protocol: Protocol): string {
       created_at: new Date(0).toISOString(),
     })),
   );
-  const data = [...Map.groupBy(models, ({ id }) => id).values()].flatMap((same) => same.slice(0, 1));
+  const data = [...Map.groupBy(models, ({ id }) => id).values()]
+    .flatMap((same) => same.slice(0, 1))
+    .filter(({ id }) => allowsModel(key.allowedModels, id));
   return JSON.stringify({
     object: "list",
     data,

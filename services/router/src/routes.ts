@@ -54,7 +54,7 @@ async function serve(
   try {
     if (route === modelsRoute) {
       await context.reloadProviders();
-      response.writeHead(200, { "content-type": "application/json" }).end(listModels(context, protocol));
+      response.writeHead(200, { "content-type": "application/json" }).end(listModels(context, protocol, holder.payer));
     } else await (await send(context, adapter, { request, response, payer: holder.payer, seat }, holder)).done;
   } catch (error) {
     // A dead key is told that it is dead, whatever else is wrong with its request.

@@ -1,11 +1,19 @@
 import { Courier } from "@paddock/alerts";
+import { publishCheckpoints } from "@paddock/audit";
 import { limits } from "@paddock/contract";
 import { pruneEvents } from "@paddock/events";
 import { pruneIdempotencyRecords, pruneSignIns } from "@paddock/identity";
 import { expireHolds, refillBalances } from "@paddock/ledger";
 import { pruneStored, refreshCatalogues } from "@paddock/providers";
 import { chore, type Service } from "@paddock/replicas";
-import { pruneApprovals, pruneTickets, sweep, unknownDisks } from "@paddock/workspaces";
+import {
+  enforceRetention,
+  finishOrgDeletions,
+  pruneApprovals,
+  pruneTickets,
+  sweep,
+  unknownDisks,
+} from "@paddock/workspaces";
 import type { WorkerDependencies } from "./dependencies.ts";
 
 const second = 1_000;
@@ -35,6 +43,9 @@ export function startChores({ database, vault, driver, wakeups, feed, log, alert
     chore(log, "refill balances", () => refillBalances(database), 60 * second),
     chore(log, "refresh prices", () => refreshCatalogues(database), hour),
     chore(log, "look for unknown disks", reportDisks, hour),
+    chore(log, "finish deleting organizations", () => finishOrgDeletions(database, vault), 5 * second),
+    chore(log, "enforce retention", () => enforceRetention(database, wakeups), hour),
+    chore(log, "publish audit checkpoints", () => publishCheckpoints(database), hour),
     chore(log, "prune old records", prune, hour),
   ];
   for (const each of chores) void each.run();

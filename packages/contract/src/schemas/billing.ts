@@ -122,6 +122,9 @@ export const Budget = z
     period: Period,
     workspaceId: z.string().nullable(),
     memberId: z.string().nullable(),
+    origin: z
+      .enum(["admin", "policy", "raised", "session"])
+      .meta({ description: "`raised` is a policy's, changed by an admin." }),
     spent: Credits,
     held: Credits,
     resetsAt: Timestamp.nullable(),

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { limits } from "../limits.ts";
-import { Egress } from "./egress.ts";
 import { Label, PositiveCredits, Timestamp } from "./fields.ts";
 
 /** From the least trusted to the most. */
@@ -21,15 +20,39 @@ export const ProfileChange = z.strictObject({ name: Label, email: z.email().max(
 export type ProfileChange = z.infer<typeof ProfileChange>;
 
 export const Member = z
-  .object({ id: z.string(), name: z.string(), role: Role, kind: z.enum(["person", "service"]) })
+  .object({
+    id: z.string(),
+    name: z.string(),
+    email: z.string().nullable(),
+    role: Role,
+    kind: z.enum(["person", "service"]),
+    byGroup: z.boolean(),
+  })
   .meta({ id: "Member" });
 export type Member = z.infer<typeof Member>;
 
-export const NewToken = z.strictObject({ name: Label, role: Role });
+export const NewToken = z.strictObject({
+  name: Label,
+  role: Role,
+  personal: z.boolean().optional().meta({ description: "It acts as the caller, instead of as a new member." }),
+  expiresAt: z.iso
+    .datetime({ offset: true, error: "must be a time such as 2027-01-31T00:00:00Z" })
+    .optional()
+    .meta({ description: "If absent, 90 days for a personal token, and never for another." }),
+});
 export type NewToken = z.infer<typeof NewToken>;
 
 export const Token = z
-  .object({ id: z.string(), name: z.string(), role: Role, memberId: z.string(), createdAt: Timestamp })
+  .object({
+    id: z.string(),
+    name: z.string(),
+    role: Role,
+    memberId: z.string(),
+    personal: z.boolean(),
+    createdAt: Timestamp,
+    expiresAt: Timestamp.nullable(),
+    lastUsedAt: Timestamp.nullable(),
+  })
   .meta({ id: "Token" });
 export type Token = z.infer<typeof Token>;
 
@@ -39,29 +62,6 @@ export const Isolation = z.enum(["sandbox", "vm"]);
 export type Isolation = z.infer<typeof Isolation>;
 
 export const RequestCap = PositiveCredits(limits.creditsPerRequest);
-
-export const Policy = z
-  .strictObject({
-    maxRunningWorkspaces: z.int().min(0).max(limits.runningWorkspacesPerOrg).nullable(),
-    requireIsolation: Isolation.nullable(),
-    maxCreditsPerRequest: RequestCap.nullable(),
-    egress: Egress.nullable(),
-  })
-  .partial()
-  .meta({ id: "Policy", description: "A rule that is null or absent leaves the decision to the other levels." });
-export type Policy = z.infer<typeof Policy>;
-
-export const AuditEntry = z
-  .object({
-    sequence: z.int(),
-    action: z.string(),
-    actor: z.string().meta({ description: "A member's id, or `system`." }),
-    target: z.string(),
-    details: z.record(z.string(), z.unknown()),
-    at: Timestamp,
-  })
-  .meta({ id: "AuditEntry" });
-export type AuditEntry = z.infer<typeof AuditEntry>;
 
 export const Event = z
   .object({ id: z.string(), type: z.string(), timestamp: Timestamp, data: z.record(z.string(), z.unknown()) })

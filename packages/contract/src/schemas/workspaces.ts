@@ -65,6 +65,7 @@ export const Workspace = z
     id: z.string(),
     orgId: z.string(),
     ownerId: z.string(),
+    sharedWith: z.array(z.string()).meta({ description: "The other members who may use it." }),
     name: z.string(),
     status: WorkspaceStatus,
     statusReason: z.string().nullable(),

@@ -12,10 +12,10 @@ import {
 import { type Db, fromNow, now, type Row, readPage, type Tx } from "@paddock/db";
 import type { Destination } from "@paddock/egress";
 import { emitEvent } from "@paddock/events";
-import { authorize, type Caller, readOrgPolicy } from "@paddock/identity";
+import { authorize, type Caller, lockPolicy, readPolicies } from "@paddock/identity";
 import { judgeHost } from "@paddock/policy";
-import { announceToRuns, lockPolicy, policyOf } from "../policy.ts";
-import { lockWorkspace, type Owner, readWorkspace, resourceOf, wrongState } from "../records.ts";
+import { announceToRuns, policyOf } from "../policy.ts";
+import { authorizeOn, lockWorkspace, type Owner, readWorkspace, wrongState } from "../records.ts";
 import { changed, storeEgress } from "./rules.ts";
 
 /**
@@ -29,7 +29,7 @@ export async function requestApproval(
 ): Promise<Decision | "pending" | "full" | "stale"> {
   const workspace = await lockWorkspace(tx, owner);
   const { id: workspaceId, orgId, name } = workspace;
-  if (judgeHost(policyOf(workspace, await readOrgPolicy(tx, orgId)).egress, host).verdict !== "ask") return "stale";
+  if (judgeHost(policyOf(workspace, await readPolicies(tx, orgId)).egress, host).verdict !== "ask") return "stale";
   const rows = await tx
     .selectFrom("approvals")
     .select(["id", "host", "decision"])
@@ -100,6 +100,7 @@ export function approvalOperations(caller: Caller) {
           .selectAll("approvals")
           .select("name as workspaceName")
           .where("approvals.orgId", "=", orgId)
+          .where("hiddenAt", "is", null)
           .where("decision", "is", null);
         if (page.workspaceId) query = query.where("workspaceId", "=", page.workspaceId as WorkspaceId);
         return readPage(query, ["approvals.id", "asc"], page, toApproval);
@@ -110,12 +111,12 @@ export function approvalOperations(caller: Caller) {
     decide: (id: string, decision: Decision) =>
       caller.inOwnOrgs(async (tx) => {
         const { orgId, workspaceId, host } = await find(tx, id);
-        authorize(caller.actor, "workspace.use", resourceOf(await readWorkspace(tx, workspaceId)));
+        authorizeOn(caller, "workspace.use", await readWorkspace(tx, workspaceId));
         await lockPolicy(tx, orgId);
         const workspace = await lockWorkspace(tx, { id: workspaceId });
         const approval = await find(tx, id);
         if (approval.decision) throw new PaddockError("wrong_state", `That was decided already: ${approval.decision}.`);
-        const judgement = judgeHost(policyOf(workspace, await readOrgPolicy(tx, orgId)).egress, host);
+        const judgement = judgeHost(policyOf(workspace, await readPolicies(tx, orgId)).egress, host);
         const forOrganization = decision !== "deny" && judgement.verdict === "ask" && judgement.level !== "workspace";
         // A member must not approve their own way past the organization's rules.
         if (forOrganization) authorize(caller.actor, "policy.change", { orgId });

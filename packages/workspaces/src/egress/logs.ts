@@ -1,8 +1,9 @@
 // A workspace's latest connections, and its latest uses of secrets. Each has its own bound, so one cannot flush the other.
+import { recordAudit } from "@paddock/audit";
 import { type Connection, limits, type PageQuery, type SecretUse } from "@paddock/contract";
 import { type Row, readPage, sql, type Tx } from "@paddock/db";
 import type { Caller } from "@paddock/identity";
-import { type Owner, withWorkspace } from "../records.ts";
+import { isOnHold, type Owner, withWorkspace } from "../records.ts";
 
 export type ConnectionEntry = Omit<Row<"connections">, "orgId" | "workspaceId">;
 export type SecretUseEntry = Omit<Row<"secretUses">, "orgId" | "workspaceId">;
@@ -18,6 +19,18 @@ async function trim(tx: Tx, table: "connections" | "secretUses", { id }: Owner):
   await tx.deleteFrom(table).where("workspaceId", "=", id).where("id", "<", oldestKept).execute();
 }
 
+/** A guest can be refused as often as it likes, so the audit log gets only the first for each of a few hosts. */
+async function newRefusals(tx: Tx, { id }: Owner, connections: ConnectionEntry[]): Promise<ConnectionEntry[]> {
+  const refused = new Map(
+    connections.filter(({ verdict }) => verdict === "refused").map((entry) => [entry.host, entry]),
+  );
+  if (refused.size === 0) return [];
+  const { rows } = await sql<{ host: string }>`select details ->> 'host' as host from audit_entries
+    where target = ${id} and action = 'egress.refuse' and at > now() - interval '1 day'`.execute(tx);
+  for (const { host } of rows) refused.delete(host);
+  return [...refused.values()].slice(0, Math.max(0, limits.auditedRefusalsPerDay - rows.length));
+}
+
 /** A connection is written when it opens, and again when it ends. */
 export async function appendToLogs(
   tx: Tx,
@@ -25,14 +38,15 @@ export async function appendToLogs(
   connections: ConnectionEntry[],
   uses: SecretUseEntry[],
 ): Promise<void> {
-  const isKept = await tx
+  const kept = await tx
     .selectFrom("workspaces")
-    .select("id")
+    .select(isOnHold.as("isOnHold"))
     .where("id", "=", owner.id)
     .where("deletedAt", "is", null)
     .forShare()
     .executeTakeFirst();
-  if (!isKept) return;
+  if (!kept) return;
+  const refusals = await newRefusals(tx, owner, connections);
   const owned = <T>(entries: T[]) => entries.map((entry) => ({ ...entry, orgId: owner.orgId, workspaceId: owner.id }));
   if (connections.length > 0) {
     const changing = ["verdict", "reason", "bytesSent", "bytesReceived", "endedAt"].map((name) => [
@@ -44,7 +58,7 @@ export async function appendToLogs(
       .values(owned(connections))
       .onConflict((conflict) => conflict.columns(["workspaceId", "id"]).doUpdateSet(Object.fromEntries(changing)))
       .execute();
-    await trim(tx, "connections", owner);
+    if (!kept.isOnHold) await trim(tx, "connections", owner);
   }
   if (uses.length > 0) {
     await tx
@@ -52,8 +66,16 @@ export async function appendToLogs(
       .values(owned(uses))
       .onConflict((conflict) => conflict.doNothing())
       .execute();
-    await trim(tx, "secretUses", owner);
+    if (!kept.isOnHold) await trim(tx, "secretUses", owner);
   }
+  for (const { host, port, reason } of refusals)
+    await recordAudit(tx, {
+      orgId: owner.orgId,
+      actor: "system",
+      action: "egress.refuse",
+      target: owner.id,
+      details: { host, port, reason },
+    });
 }
 
 const toConnection = ({ id, host, port, verdict, reason, ...row }: Row<"connections">): Connection => ({

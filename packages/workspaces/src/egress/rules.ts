@@ -4,13 +4,12 @@ import {
   hostPresets,
   limits,
   PaddockError,
-  type Policy,
   type WorkspaceEgress,
 } from "@paddock/contract";
 import { jsonb, type Tx } from "@paddock/db";
-import { type Caller, changeOrgPolicy, readOrgPolicy } from "@paddock/identity";
+import { type Caller, changeOrgPolicy, lockPolicy, type Policies, readPolicies } from "@paddock/identity";
 import { judgeHost } from "@paddock/policy";
-import { announceToRuns, lockPolicy, policyOf } from "../policy.ts";
+import { announceToRuns, policyOf } from "../policy.ts";
 import { lockWorkspace, type WorkspaceRecord, withWorkspace } from "../records.ts";
 
 export const withBothLists = ({ mode, allow = [], deny = [] }: Egress) => ({ mode, allow, deny });
@@ -44,7 +43,7 @@ export async function tidyApprovals(
   tx: Tx,
   { orgId, workspaceId }: { orgId: WorkspaceRecord["orgId"]; workspaceId: WorkspaceRecord["id"] | null },
 ): Promise<void> {
-  const policy = await readOrgPolicy(tx, orgId);
+  const policy = await readPolicies(tx, orgId);
   let query = tx
     .selectFrom("approvals")
     .innerJoin("workspaces", "workspaces.id", "workspaceId")
@@ -71,12 +70,12 @@ export async function storeEgress(tx: Tx, { id, orgId }: WorkspaceRecord, egress
   await announceToRuns(tx, { orgId, workspaceId: id });
 }
 
-function describe(record: WorkspaceRecord, policy: Policy): WorkspaceEgress {
+function describe(record: WorkspaceRecord, policy: Policies): WorkspaceEgress {
   const rules = policyOf(record, policy).egress;
   const own = withBothLists(record.egress);
   const isRefused = (pattern: string) => judgeHost(rules, pattern).verdict === "refuse";
   const overruled = own.allow.filter((pattern) => (hostPresets[pattern] ?? [pattern]).every(isRefused));
-  return { ...own, organization: policy.egress ?? null, overruled };
+  return { ...own, organization: policy.organization.egress ?? null, overruled };
 }
 
 export function egressOperations(caller: Caller) {
@@ -87,13 +86,13 @@ export function egressOperations(caller: Caller) {
       const egress = edit(record.egress);
       await storeEgress(tx, record, egress);
       await caller.audit(tx, record.orgId, "egress.set", record.id, egress);
-      return describe({ ...record, egress }, await readOrgPolicy(tx, record.orgId));
+      return describe({ ...record, egress }, await readPolicies(tx, record.orgId));
     });
 
   return {
     get: (id: string) =>
       withWorkspace(caller, id, "workspace.read", async (tx, record) =>
-        describe(record, await readOrgPolicy(tx, record.orgId)),
+        describe(record, await readPolicies(tx, record.orgId)),
       ),
     set: (id: string, egress: Egress) => update(id, () => egress),
     change: (id: string, change: EgressChange) => update(id, (current) => changed(current, change)),
@@ -102,7 +101,7 @@ export function egressOperations(caller: Caller) {
     changeShared: (id: string, change: EgressChange) =>
       caller.inOrg(id, "policy.change", async (tx, orgId) => {
         await lockPolicy(tx, orgId);
-        const egress = changed((await readOrgPolicy(tx, orgId)).egress ?? { mode: "open" }, change);
+        const egress = changed((await readPolicies(tx, orgId)).organization.egress ?? { mode: "open" }, change);
         await changeOrgPolicy(tx, orgId, { egress });
         await tidyApprovals(tx, { orgId, workspaceId: null });
         await announceToRuns(tx, { orgId, workspaceId: null });

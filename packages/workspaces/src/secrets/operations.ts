@@ -9,9 +9,9 @@ import {
   type WorkspaceId,
 } from "@paddock/contract";
 import { now, type Row, type Tx } from "@paddock/db";
-import type { Caller } from "@paddock/identity";
+import { type Caller, lockPolicy } from "@paddock/identity";
 import type { Vault } from "@paddock/vault";
-import { announceToRuns, lockPolicy } from "../policy.ts";
+import { announceToRuns } from "../policy.ts";
 import type { Wakeups } from "../queue.ts";
 import { lockWorkspace, withWorkspace, wrongState } from "../records.ts";
 import { readSecrets, secretPlace } from "./store.ts";

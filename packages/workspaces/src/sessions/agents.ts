@@ -5,15 +5,17 @@ import {
   limits,
   microsPerCredit,
   type NewSession,
+  type OrgId,
   PaddockError,
   parseCredits,
   smallest,
 } from "@paddock/contract";
 import type { Tx } from "@paddock/db";
-import { type Caller, readOrgPolicy } from "@paddock/identity";
+import { type Caller, readPolicies } from "@paddock/identity";
 import { type Room, roomOf } from "@paddock/ledger";
+import { allowsModel, type EffectivePolicy, effectivePolicy, PolicyRefusal } from "@paddock/policy";
 import { readShelf } from "@paddock/providers";
-import { policyOf } from "../policy.ts";
+import { keyTermsOf, readPolicyOf } from "../policy.ts";
 import type { WorkspaceRecord } from "../records.ts";
 
 const fullHold = BigInt(limits.creditsPerRequest) * microsPerCredit;
@@ -24,6 +26,17 @@ function noProvider(name: AgentName, wanted: string | undefined): string {
   return wanted
     ? `No ${protocols} provider has a price for ${wanted}. The operator can set one with: agent cloud price set`
     : `${title} needs an ${protocols} provider, and there is none. The operator can add one with: agent cloud provider set ${models[0]?.[0]}`;
+}
+
+async function findModel(tx: Tx, orgId: OrgId, policy: EffectivePolicy, name: AgentName, wanted: string | undefined) {
+  const { allowedModels } = keyTermsOf(policy);
+  const model = chooseModel(name, await readShelf(tx, (id) => allowsModel(allowedModels, id)), wanted);
+  if (model) return model;
+  const forbidden = chooseModel(name, await readShelf(tx, () => true), wanted)?.id;
+  const rule = forbidden && policy.allowedModels.find(({ value }) => !allowsModel([value], forbidden));
+  if (!rule) return new PaddockError("wrong_state", noProvider(name, wanted));
+  const what = `does not allow ${forbidden}. Choose another with --model: ${rule.value.join(", ")}`;
+  return new PolicyRefusal(orgId, "allowedModels", rule.level, what);
 }
 
 function noCredit({ micros, budgetName }: Room): string | null {
@@ -41,12 +54,13 @@ export async function planAgent(
   versions: AgentVersions,
 ) {
   const { agent, budget } = request;
-  const model = chooseModel(agent, await readShelf(tx), request.model);
-  if (!model) throw new PaddockError("wrong_state", noProvider(agent, request.model));
+  const policy = await readPolicyOf(tx, workspace);
+  const model = await findModel(tx, workspace.orgId, policy, agent, request.model);
+  if (model instanceof PaddockError) throw model;
   const room = await roomOf(tx, workspace.orgId, workspace.ownerId, workspace.id);
   const lack = noCredit(room);
   if (lack) throw new PaddockError("out_of_credit", lack);
-  const cap = policyOf(workspace, await readOrgPolicy(tx, workspace.orgId)).requestCap.value;
+  const cap = policy.requestCap.value;
   // With search on, every call may need the full hold, so there must be as much again to spend.
   const spendable = budget ? smallest(room.micros, parseCredits(budget)) : room.micros;
   const maySearch = room.mayBeUnbounded && cap === fullHold && spendable >= 2n * fullHold;
@@ -55,11 +69,14 @@ export async function planAgent(
 
 export const listAgents = (caller: Caller, id: string, wanted: string | undefined, versions: AgentVersions) =>
   caller.inOrg(id, "org.read", async (tx, orgId) => {
-    const shelf = await readShelf(tx);
+    const { operator, organization } = await readPolicies(tx, orgId);
+    const policy = effectivePolicy(operator, organization, {});
     const lack = noCredit(await roomOf(tx, orgId, caller.actor.userId));
-    return AgentName.options.map((name): Agent => {
-      const model = chooseModel(name, shelf, wanted)?.id ?? null;
-      const obstacle = model ? lack : noProvider(name, wanted);
-      return { name, title: presets[name].title, version: versionOf(name, versions), model, obstacle };
+    const agents = AgentName.options.map(async (name): Promise<Agent> => {
+      const found = await findModel(tx, orgId, policy, name, wanted);
+      const state =
+        found instanceof PaddockError ? { model: null, obstacle: found.message } : { model: found.id, obstacle: lack };
+      return { name, title: presets[name].title, version: versionOf(name, versions), ...state };
     });
+    return Promise.all(agents);
   });

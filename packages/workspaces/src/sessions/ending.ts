@@ -2,7 +2,7 @@ import { formatCredits, limits, type Session } from "@paddock/contract";
 import { now, type Tx } from "@paddock/db";
 import { closeSessionBudget, spentSince } from "@paddock/ledger";
 import { halt } from "../intent.ts";
-import { lockWorkspace, tell, type WorkspaceRecord } from "../records.ts";
+import { isOnHold, lockWorkspace, tell, type WorkspaceRecord } from "../records.ts";
 import { findSession, type SessionRecord, sessionRecords } from "./records.ts";
 
 type Reason = NonNullable<Session["endReason"]>;
@@ -23,7 +23,11 @@ async function stopWhenDone(tx: Tx, workspace: WorkspaceRecord): Promise<void> {
 async function dropOldest(tx: Tx, { id }: WorkspaceRecord): Promise<void> {
   const ended = tx.selectFrom("sessions").select("id").where("workspaceId", "=", id).where("endedAt", "is not", null);
   const oldest = ended.orderBy("endedAt", "desc").offset(limits.endedSessionsPerWorkspace);
-  await tx.deleteFrom("sessions").where("id", "in", oldest).execute();
+  await tx
+    .deleteFrom("sessions")
+    .where("id", "in", oldest)
+    .where((eb) => eb.not(isOnHold))
+    .execute();
 }
 
 /** `reason` counts unless one was recorded when the command ended. */

@@ -17,6 +17,7 @@ import type { Vault } from "@paddock/vault";
 import { execOperations } from "../exec.ts";
 import { type GuestClient, locateTunnel } from "../guest-client.ts";
 import { noteUse } from "../idle.ts";
+import { boundedTime } from "../policy.ts";
 import type { Wakeups } from "../queue.ts";
 import { lockWorkspace, notRunning, statusOf, type WorkspaceRecord, withWorkspace, wrongState } from "../records.ts";
 import { scrubberOf } from "../scrubbing.ts";
@@ -71,7 +72,8 @@ export function sessionOperations(caller: Caller, { vault, guests, wakeups, agen
 
   async function insert(tx: Tx, workspace: WorkspaceRecord, request: NewSession): Promise<Session> {
     const { agent, task, terminal, budget, push, stopWhenDone = false, command = ["/bin/bash"] } = request;
-    const { timeoutMs = terminal ? undefined : limits.sessionTimeoutMs } = request;
+    const usualMs = terminal ? null : limits.sessionTimeoutMs;
+    const timeoutMs = (await boundedTime(tx, workspace, "maxSessionMs", request.timeoutMs, usualMs)) ?? undefined;
     const session = { id: newId("ses"), orgId: workspace.orgId, workspaceId: workspace.id };
     const keepsDiff = agent || push || request.afterSetup;
     const baseId = request.continue ? await earlierBase(tx, workspace, { agent }) : keepsDiff ? session.id : null;

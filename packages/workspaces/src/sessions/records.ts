@@ -1,9 +1,9 @@
 import { type Excerpt, formatCredits, isId, notFound, type Session } from "@paddock/contract";
 import { type Db, type Row, sql, type Tx } from "@paddock/db";
-import { type Action, authorize, type Caller } from "@paddock/identity";
+import type { Action, Caller } from "@paddock/identity";
 import { spentSince } from "@paddock/ledger";
 import type { Place, Vault } from "@paddock/vault";
-import { readWorkspace, resourceOf, type WorkspaceRecord } from "../records.ts";
+import { authorizeOn, readWorkspace, type WorkspaceRecord } from "../records.ts";
 
 /** All but what may be large. */
 export const sessionRecords = (db: Db) =>
@@ -61,7 +61,7 @@ export function withSession<T>(
     const session = await findSession(tx, id);
     if (!session) throw notFound("session");
     const workspace = await readWorkspace(tx, session.workspaceId);
-    authorize(caller.actor, action, resourceOf(workspace));
+    authorizeOn(caller, action, workspace);
     return work(tx, session, workspace);
   });
 }

@@ -58,10 +58,14 @@ export interface Standing {
 }
 
 /** Throws unless the ticket's holder may still be attached. `opening` also records that they are. */
-export async function standingOf(database: Database, ticket: Ticket, opening?: { vault: Vault }): Promise<Standing> {
+export async function standingOf(
+  database: Database,
+  ticket: Ticket,
+  opening?: { vault: Vault; address: string },
+): Promise<Standing> {
   const actor = await findActorAgain(database.system, ticket.tokenId);
   if (!actor) throw new PaddockError("forbidden", "The token has expired or been revoked.");
-  const caller = new Caller(database, actor);
+  const caller = new Caller(database, { ...actor, address: opening?.address });
   return withWorkspace(caller, ticket.workspaceId, "workspace.read", async (tx, workspace) => {
     if ((await checkTarget(tx, caller, workspace, ticket.request)) !== ticket.runId)
       throw wrongState(workspace, "It has been restarted.");

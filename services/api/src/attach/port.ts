@@ -4,10 +4,32 @@ import { attachCloseCodes, dataKinds } from "@paddock/contract";
 import type { WebSocket } from "ws";
 import { hangUp, listen, notify, sendData } from "./socket.ts";
 
+const [prefix, digits] = ["pdk_browser_", 64];
+
+/**
+ * A browser sends a host's cookies to all its ports, so a forwarded one on the console's host would get the sign-in.
+ * The token's digits are overwritten as they pass, and nothing is kept back.
+ */
+export function signInFilter(): (chunk: Buffer) => Buffer {
+  let tail: Buffer = Buffer.alloc(0);
+  return (chunk) => {
+    const seen = Buffer.concat([tail, chunk]);
+    for (let at = seen.indexOf(prefix); at >= 0; at = seen.indexOf(prefix, at + 1)) {
+      const start = at + prefix.length;
+      const { length } = /^[\da-f]*/.exec(seen.toString("latin1", start, start + digits))?.[0] ?? "";
+      seen.fill("0", start, start + length);
+    }
+    const passed = seen.subarray(tail.length);
+    tail = Buffer.from(seen.subarray(-(prefix.length + digits)));
+    return passed;
+  };
+}
+
 /** One TCP connection. Each direction ends by itself. */
 export async function carryPort(client: WebSocket, guest: Socket): Promise<void> {
+  const withoutSignIn = signInFilter();
   listen(client, guest, (message) => {
-    if (Buffer.isBuffer(message)) guest.write(message);
+    if (Buffer.isBuffer(message)) guest.write(withoutSignIn(message));
     else if (message.type === "eof") guest.end();
   });
   notify(client, { type: "attached", terminal: null, readOnly: false, inputBytes: 0 });

@@ -5,6 +5,8 @@ import { attachCloseCodes, attachPingMs, limits, messageBytes, newId, PaddockErr
 import { chore, type Service } from "@paddock/replicas";
 import { type Standing, spendTicket, standingOf, type Ticket } from "@paddock/workspaces";
 import { type WebSocket, WebSocketServer } from "ws";
+import { crossSite } from "../authenticate.ts";
+import type { Edge } from "../edge.ts";
 import { failureReply } from "../failures.ts";
 import type { ApiDependencies } from "../operations.ts";
 import { carryPort } from "./port.ts";
@@ -23,7 +25,7 @@ function closeFor(client: WebSocket, error: unknown): void {
     hangUp(client, error.code === "wrong_state" ? attachCloseCodes.stopped : attachCloseCodes.revoked, error.message);
 }
 
-export function serveAttachments(server: Server, deps: ApiDependencies): Service {
+export function serveAttachments(server: Server, deps: ApiDependencies, edge: Edge): Service {
   const { database, guests, feed, log } = deps;
   const sockets = new WebSocketServer({ noServer: true, maxPayload: messageBytes, perMessageDeflate: false });
   const attachments = new Set<Attachment>();
@@ -76,9 +78,13 @@ export function serveAttachments(server: Server, deps: ApiDependencies): Service
   async function accept(request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
     const url = URL.parse(request.url ?? "", "http://api");
     if (url?.pathname !== "/v1/attach") throw new PaddockError("not_found", "There is no such WebSocket.");
+    const address = edge.addressOf(request);
+    edge.baseUrlOf(request);
+    if (request.headers.origin && !edge.isFromOurPage(request)) throw crossSite();
     const ticket = await spendTicket(database.system, url.searchParams.get("ticket") ?? "");
+    if (!ticket) await edge.count("failed call", address);
     if (!ticket) throw new PaddockError("unauthenticated", "The ticket is unknown, used or too old.");
-    const standing = await standingOf(database, ticket, deps);
+    const standing = await standingOf(database, ticket, { vault: deps.vault, address });
     const others = [...attachments].filter((each) => each.ticket.workspaceId === ticket.workspaceId);
     if (others.length >= limits.attachmentsPerWorkspace)
       throw new PaddockError("rate_limited", `The workspace has ${others.length} attachments already.`);

@@ -1,17 +1,52 @@
-import { AuditEntry, Event, NumberedPageQuery, PageOf } from "@paddock/contract";
+import { AuditEntry, AuditQuery, AuditVerdict, Checkpoint, Event, NumberedPageQuery, PageOf } from "@paddock/contract";
+import { z } from "zod";
 import { route } from "../route.ts";
 
+/** An organization's log and the installation's have the same routes. */
+function auditRoutes(
+  base: "/v1/orgs/{orgId}" | "/v1/operator",
+  name: string,
+  access: "admin" | "operator",
+  what: string,
+) {
+  const scopeOf = (params: { orgId?: string }) => params.orgId ?? null;
+  return [
+    route({
+      id: `list${name}`,
+      method: "get",
+      path: `${base}/audit`,
+      summary: `List ${what}, newest first`,
+      access,
+      query: AuditQuery,
+      reply: PageOf(AuditEntry),
+      handle: ({ ops, params, query }) => ops.audit.list(scopeOf(params), query),
+    }),
+    route({
+      id: `checkpoint${name}`,
+      method: "post",
+      path: `${base}/audit/checkpoints`,
+      summary: "Get a signed statement of its latest entry, to keep elsewhere",
+      access,
+      status: 201,
+      reply: Checkpoint,
+      handle: ({ ops, params }) => ops.audit.checkpoint(scopeOf(params)),
+    }),
+    route({
+      id: `verify${name}`,
+      method: "post",
+      path: `${base}/audit/verify`,
+      summary: "Find entries that were edited, removed or moved and, with a checkpoint, a tail that was cut off",
+      access,
+      body: z.strictObject({ checkpoint: Checkpoint.optional() }),
+      reply: AuditVerdict,
+      handle: ({ ops, params, body }) => ops.audit.verify(scopeOf(params), body.checkpoint),
+    }),
+  ];
+}
+
 export const logRoutes = [
-  route({
-    id: "listAudit",
-    method: "get",
-    path: "/v1/orgs/{orgId}/audit",
-    summary: "List the audit log, newest first",
-    access: "admin",
-    query: NumberedPageQuery,
-    reply: PageOf(AuditEntry),
-    handle: ({ ops, params, query }) => ops.orgs.audit(params.orgId, query),
-  }),
+  ...auditRoutes("/v1/orgs/{orgId}", "Audit", "admin", "the audit log"),
+  ...auditRoutes("/v1/operator", "InstallationAudit", "operator", "sign-ins and the operator's changes"),
   route({
     id: "listEvents",
     method: "get",
@@ -21,16 +56,6 @@ export const logRoutes = [
     query: NumberedPageQuery,
     reply: PageOf(Event),
     handle: ({ ops, params, query }) => ops.orgs.events(params.orgId, query),
-  }),
-  route({
-    id: "listInstallationAudit",
-    method: "get",
-    path: "/v1/operator/audit",
-    summary: "List changes to providers and prices, and sign-ins",
-    access: "operator",
-    query: NumberedPageQuery,
-    reply: PageOf(AuditEntry),
-    handle: ({ ops, query }) => ops.orgs.installationAudit(query),
   }),
   route({
     id: "listInstallationEvents",

@@ -1,4 +1,4 @@
-import { Me, Member, NewOrg, Org, PageOf, PageQuery, Policy, ProfileChange } from "@paddock/contract";
+import { Me, NewOrg, Org, PageOf, PageQuery, ProfileChange } from "@paddock/contract";
 import type { Actor } from "@paddock/identity";
 import { route } from "../route.ts";
 
@@ -29,7 +29,7 @@ export const orgRoutes = [
     method: "post",
     path: "/v1/orgs",
     summary: "Create an organization, owned by the caller and without credit",
-    access: "person",
+    access: "operator",
     body: NewOrg,
     status: 201,
     reply: Org,
@@ -55,32 +55,12 @@ export const orgRoutes = [
     handle: ({ ops, params }) => ops.orgs.get(params.orgId),
   }),
   route({
-    id: "listMembers",
-    method: "get",
-    path: "/v1/orgs/{orgId}/members",
-    summary: "List members, service accounts included",
-    access: "viewer",
-    query: PageQuery,
-    reply: PageOf(Member),
-    handle: ({ ops, params, query }) => ops.orgs.members(params.orgId, query),
-  }),
-  route({
-    id: "getPolicy",
-    method: "get",
-    path: "/v1/orgs/{orgId}/policy",
-    summary: "Get the organization's rules",
-    access: "viewer",
-    reply: Policy,
-    handle: ({ ops, params }) => ops.policy.get(params.orgId),
-  }),
-  route({
-    id: "changePolicy",
-    method: "patch",
-    path: "/v1/orgs/{orgId}/policy",
-    summary: "Set rules, or remove them with null",
-    access: "admin",
-    body: Policy,
-    reply: Policy,
-    handle: ({ ops, params, body }) => ops.policy.change(params.orgId, body),
+    id: "deleteOrg",
+    method: "delete",
+    path: "/v1/orgs/{orgId}",
+    summary: "Delete an organization: its machines, its disks, and then its data key",
+    access: "owner",
+    status: 202,
+    handle: ({ ops, params }) => ops.deleteOrg(params.orgId),
   }),
 ];

@@ -6,7 +6,8 @@ export const tokenRoutes = [
     id: "createToken",
     method: "post",
     path: "/v1/orgs/{orgId}/tokens",
-    summary: "Create a token for this organization only, with a role no higher than the caller's",
+    summary:
+      "Create a token for this organization only, with a role no higher than the caller's. Any person may make a personal one",
     access: "admin",
     body: NewToken,
     status: 201,

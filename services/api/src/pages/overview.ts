@@ -1,20 +1,14 @@
-// The page that a sign-in link opens. Its cookie is good for this page alone; the API takes only bearer tokens.
-import { limits, type Org } from "@paddock/contract";
-import { findActor, redeemSignInLink } from "@paddock/identity";
-import { Hono } from "hono";
-import { getCookie, setCookie } from "hono/cookie";
+// The pages that a browser needs: what it is signed in to, an invitation, and the approval of a CLI.
+import { Label, type Org, parseInput } from "@paddock/contract";
+import { type Context, Hono } from "hono";
 import { html } from "hono/html";
+import { type ApiEnv, browserActor } from "../authenticate.ts";
+import { readBody } from "../body.ts";
 import { type ApiDependencies, type Operations, operationsFor } from "../operations.ts";
+import { visitorOperations } from "../sign-in/visitors.ts";
 import { page } from "./layout.ts";
 
-const cookie = "paddock_sign_in";
 const shown = { limit: 20 };
-
-const signedOut = (why: string) =>
-  page(
-    "Paddock",
-    html`<p>${why} For a link, run <code>paddock sign-in-link</code> on the server.</p><p><a href="/docs">API reference</a></p>`,
-  );
 
 async function orgSection(ops: Operations, { id, name }: Org) {
   const { balance, held } = await ops.billing.balance(id);
@@ -29,28 +23,65 @@ async function orgSection(ops: Operations, { id, name }: Org) {
     ${nextCursor && html`<p>For the rest, run <code>agent cloud list</code>.</p>`}`;
 }
 
-export function overviewPages(deps: ApiDependencies): Hono {
-  return new Hono()
-    .get("/sign-in", async (context) => {
-      if (context.req.raw.method === "HEAD") return context.body(null);
-      const token = await redeemSignInLink(deps.database, context.req.query("token") ?? "");
-      if (!token) return context.html(signedOut("This link has been used or has expired."), 401);
-      const secure = deps.publicUrl?.startsWith("https:") ?? false;
-      setCookie(context, cookie, token, {
-        httpOnly: true,
-        sameSite: "Lax",
-        secure,
-        maxAge: limits.browserSignInHours * 3600,
-      });
-      return context.redirect("/", 303);
-    })
+export function overviewPages(deps: ApiDependencies): Hono<ApiEnv> {
+  const show = (context: Context, body: ReturnType<typeof html>) => context.html(page("Paddock", body));
+  const formOf = async (context: Context) => new URLSearchParams(await readBody(context.req.raw, 4096));
+
+  async function signedIn(context: Context<ApiEnv>): Promise<Operations | undefined> {
+    const actor = await browserActor(context, deps);
+    return actor && operationsFor(actor, deps, context.var.baseUrl);
+  }
+
+  function signedOut(context: Context<ApiEnv>) {
+    const { pathname, search } = new URL(context.req.url);
+    const way = deps.oidc
+      ? html`<a href="/sign-in/oidc?next=${encodeURIComponent(pathname + search)}">Sign in</a>`
+      : html`Open a sign-in link first. The operator gets one with <code>paddock sign-in-link</code>.`;
+    return show(context, html`<p>You are not signed in. ${way}</p><p><a href="/docs">API reference</a></p>`);
+  }
+
+  return new Hono<ApiEnv>()
     .get("/", async (context) => {
-      const actor = await findActor(deps.database.system, "browser", getCookie(context, cookie) ?? "");
-      if (!actor) return context.html(signedOut("You are not signed in."));
-      const ops = operationsFor(actor, deps);
+      const actor = await browserActor(context, deps);
+      if (!actor) return signedOut(context);
+      const ops = operationsFor(actor, deps, context.var.baseUrl);
       const sections = await Promise.all((await ops.orgs.list(shown)).items.map((org) => orgSection(ops, org)));
-      return context.html(
-        page("Paddock", html`<p>Signed in as ${actor.name}. <a href="/docs">API reference</a></p>${sections}`),
+      return show(context, html`<p>Signed in as ${actor.name}. <a href="/docs">API reference</a></p>${sections}`);
+    })
+    .on(["GET", "POST"], "/device", async (context) => {
+      const ops = await signedIn(context);
+      if (!ops) return signedOut(context);
+      await visitorOperations(context, deps).attempt();
+      const code = context.req.query("code") ?? "";
+      if (context.req.method === "POST") {
+        const isApproved = (await formOf(context)).has("approve");
+        await ops.devices.decide(code, isApproved);
+        return show(context, html`<p>${isApproved ? "Approved. Go back to your terminal." : "Denied."}</p>`);
+      }
+      const { userCode, name, address } = await ops.devices.get(code);
+      return show(
+        context,
+        html`<p>${name}, at ${address}, asks to act as you. Approve only if your own terminal shows <code>${userCode}</code>.</p>
+          <form method="post"><button name="approve">Approve</button> <button name="deny">Deny</button></form>`,
       );
+    })
+    .on(["GET", "POST"], "/invite", async (context) => {
+      const [ops, visitor, token = ""] = [
+        await signedIn(context),
+        visitorOperations(context, deps),
+        context.req.query("token"),
+      ];
+      const { orgName, role } = await visitor.invitation(token);
+      if (!ops && deps.oidc) return signedOut(context);
+      if (context.req.method === "GET") {
+        const name = ops ? "" : html`<label>Your name <input name="name" required maxlength="100"></label>`;
+        return show(
+          context,
+          html`<p>You are invited to ${orgName} as ${role}.</p><form method="post">${name} <button>Join</button></form>`,
+        );
+      }
+      if (ops) await ops.invitations.accept(token);
+      else await visitor.join(token, parseInput(Label, (await formOf(context)).get("name"), "name"), undefined);
+      return context.redirect("/", 303);
     });
 }

@@ -55,7 +55,7 @@ export const workspaceRoutes = [
     method: "delete",
     path: "/v1/workspaces/{workspaceId}",
     summary: "Delete a workspace and its disk, whatever its state",
-    access: "user",
+    access: "keeper",
     status: 202,
     reply: Workspace,
     handle: ({ ops, params }) => ops.workspaces.delete(params.workspaceId),

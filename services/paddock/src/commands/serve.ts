@@ -19,7 +19,7 @@ export function serve(name: (typeof serviceNames)[number], options: ServeOptions
     const installation = await openInstallation(invocation, runningServer(invocation, "DATABASE_URL"), {
       upgrade: false,
     });
-    const wiring = await wire(invocation, installation);
+    const wiring = await wire(invocation, installation, { isAlone: true });
 
     async function start(): Promise<Service & { url?: string }> {
       if (name === "router") return wiring.router(options.port ?? defaultPorts.router);

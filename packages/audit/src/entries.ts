@@ -1,0 +1,54 @@
+import type { AuditEntry, AuditQuery, Page, Scope, UserId } from "@paddock/contract";
+import { type Db, jsonb, readPage, sql, type Tx } from "@paddock/db";
+import { entriesOf, linkOf, origin } from "./chain.ts";
+
+export interface NewAuditEntry {
+  orgId: Scope;
+  actor: UserId | "system";
+  action: string;
+  target: string;
+  details?: Record<string, unknown>;
+  address?: string | null | undefined;
+  tokenId?: string | null;
+}
+
+/** Locks the organization's log until the commit, so take any other lock first. */
+export async function recordAudit(
+  tx: Tx,
+  { details = {}, address, tokenId = null, ...given }: NewAuditEntry,
+): Promise<void> {
+  const { orgId } = given;
+  const head = await tx
+    .insertInto("auditHeads")
+    .values({ orgId, sequence: 1n })
+    .onConflict((conflict) => conflict.column("orgId").doUpdateSet({ sequence: sql`audit_heads.sequence + 1` }))
+    .returning(["sequence", "hash", sql<Date>`clock_timestamp()`.as("at")])
+    .executeTakeFirstOrThrow();
+  let previous = head.hash ?? origin;
+  if (!head.hash && head.sequence > 1n)
+    for await (const old of entriesOf(tx, orgId)) previous = linkOf(tx, previous, old);
+  const entry = { ...given, details, tokenId, address: address ?? null, sequence: head.sequence, at: head.at };
+  const hash = linkOf(tx, previous, entry);
+  await tx
+    .with("head", (db) => db.updateTable("auditHeads").set({ hash }).where("orgId", "=", orgId))
+    .insertInto("auditEntries")
+    .values({ ...entry, hash, details: jsonb(details) })
+    .execute();
+}
+
+/** Newest first. */
+export function listAudit(db: Db, orgId: Scope, page: AuditQuery): Promise<Page<AuditEntry>> {
+  const { action, actor, target, from, to } = page;
+  let query = db.selectFrom("auditEntries").selectAll().where("orgId", "=", orgId);
+  if (action) query = query.where("action", "like", action.replaceAll("_", "\\_").replace("*", "%"));
+  if (actor) query = query.where("actor", "=", actor);
+  if (target) query = query.where("target", "=", target);
+  if (from) query = query.where("at", ">=", new Date(from));
+  if (to) query = query.where("at", "<", new Date(Date.parse(to) + (to.includes("T") ? 1 : 86_400_000)));
+  return readPage(query, ["sequence", "desc"], page, ({ orgId: _, sequence, at, hash, ...rest }) => ({
+    sequence: Number(sequence),
+    ...rest,
+    at: at.toISOString(),
+    hash: hash?.toString("hex") ?? null,
+  }));
+}

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { limits } from "../limits.ts";
+import { Period } from "./billing.ts";
+import { Egress } from "./egress.ts";
+import { Credits, Timestamp } from "./fields.ts";
+import { Isolation, RequestCap } from "./orgs.ts";
+import { modelIdPattern } from "./providers.ts";
+import { Size } from "./workspaces.ts";
+
+const Count = z.int().min(0).max(limits.workspacesPerOrg).nullable();
+const Time = z.int().min(1000).max(limits.sessionMaxTimeoutMs).nullable();
+const Days = z.int().min(1).max(36_500);
+const DefaultBudget = z.strictObject({ limit: Credits, period: Period }).nullable();
+
+/** The rules that the operator can set too. */
+const bounds = {
+  maxRunningWorkspaces: z.int().min(0).max(limits.runningWorkspacesPerOrg).nullable(),
+  maxWorkspaces: Count,
+  maxRunningPerMember: Count,
+  maxWorkspacesPerMember: Count,
+  requireIsolation: Isolation.nullable(),
+  allowedSizes: z.array(Size).max(3).nullable(),
+  allowedModels: z
+    .array(z.string().regex(modelIdPattern, "must be a model's id, in which * stands for anything"))
+    .max(200)
+    .nullable(),
+  maxCreditsPerRequest: RequestCap.nullable(),
+  maxIdleMs: Time,
+  maxSessionMs: Time,
+  egress: Egress.nullable(),
+};
+
+const retention = { transcriptDays: Days, connectionLogDays: Days, stoppedWorkspaceDays: Days };
+
+export const Ceilings = z
+  .strictObject(bounds)
+  .partial()
+  .refine(({ egress }) => egress?.mode !== "ask", {
+    path: ["egress"],
+    error: "cannot be ask, since nobody would be asked",
+  })
+  .meta({ id: "Ceilings", description: "The operator's rules, which bind every organization." });
+
+export const Policy = z
+  .strictObject({
+    ...bounds,
+    memberBudget: DefaultBudget.meta({ description: "A hard budget that each member gets, service tokens included." }),
+    workspaceBudget: DefaultBudget,
+    transcriptDays: Days.nullable(),
+    connectionLogDays: Days.nullable(),
+    stoppedWorkspaceDays: Days.nullable().meta({
+      description: "A workspace stopped for longer is deleted, disk and all.",
+    }),
+    legalHold: z.boolean().nullable().meta({ description: "Nothing is purged. Only an owner sets or lifts it." }),
+  })
+  .partial()
+  .meta({ id: "Policy", description: "A rule that is null or absent leaves the decision to the other levels." });
+export type Policy = z.infer<typeof Policy>;
+
+export type RetentionRule = keyof typeof retention;
+
+const askedDays = z.coerce.number().pipe(Days).optional();
+export const RetentionQuery = z
+  .object({ transcriptDays: askedDays, connectionLogDays: askedDays, stoppedWorkspaceDays: askedDays })
+  .meta({ description: "Rules to try in place of the policy's." });
+export type RetentionQuery = z.infer<typeof RetentionQuery>;
+
+const Named = z.object({ id: z.string(), name: z.string(), since: Timestamp });
+
+export const RetentionPreview = z
+  .object({
+    legalHold: z.boolean(),
+    transcripts: z.int(),
+    connections: z.int(),
+    workspaces: z.array(Named).meta({ description: "Stopped for too long." }),
+    held: z.array(Named).meta({ description: "Deleted under the hold, and purged when it is lifted." }),
+  })
+  .meta({ id: "RetentionPreview" });
+export type RetentionPreview = z.infer<typeof RetentionPreview>;

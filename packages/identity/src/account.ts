@@ -1,0 +1,90 @@
+// A person's own sign-ins, and the operator's view of people.
+import { isId, notFound, PaddockError, type PageQuery, type SignIn, type UserId } from "@paddock/contract";
+import { type Db, now, readPage, type Tx } from "@paddock/db";
+import { announce } from "@paddock/events";
+import type { Caller } from "./caller.ts";
+import { createSignInLink } from "./sign-in.ts";
+
+export const unspentTokens = (db: Db) =>
+  db
+    .selectFrom("tokens")
+    .where("revokedAt", "is", null)
+    .where((eb) => eb("expiresAt", "is", null).or("expiresAt", ">", now));
+
+export function accountOperations(caller: Caller, publicUrl: string) {
+  const { userId, tokenId } = caller.actor;
+  const own = (tx: Tx) => unspentTokens(tx).selectAll().where("userId", "=", userId).where("kind", "<>", "link");
+  const people = (tx: Tx) => tx.selectFrom("users").selectAll().where("orgId", "is", null);
+
+  async function person(tx: Tx, id: string) {
+    const found = isId("usr", id) && (await people(tx).where("id", "=", id).executeTakeFirst());
+    if (!found) throw notFound("person");
+    return found;
+  }
+
+  async function linkFor(tx: Tx, id: UserId) {
+    const url = await createSignInLink(tx, id, publicUrl);
+    await caller.audit(tx, "installation", "sign_in_link.create", id);
+    return { url };
+  }
+
+  return {
+    signIns: (page: PageQuery) =>
+      caller.asPerson((tx) =>
+        readPage(
+          own(tx),
+          ["id", "desc"],
+          page,
+          ({ id, name, orgId, role, address, ...row }): SignIn => ({
+            ...{ id, name, orgId, role, address },
+            kind: row.kind === "browser" ? "browser" : orgId ? "personal" : "cli",
+            current: id === tokenId,
+            createdAt: row.createdAt.toISOString(),
+            expiresAt: row.expiresAt?.toISOString() ?? null,
+            lastUsedAt: row.lastUsedAt?.toISOString() ?? null,
+          }),
+        ),
+      ),
+
+    revoke: (id: string) =>
+      caller.asPerson(async (tx) => {
+        if (!isId("tok", id) || !(await own(tx).where("id", "=", id).executeTakeFirst())) throw notFound("sign-in");
+        await tx.updateTable("tokens").set({ revokedAt: now }).where("id", "=", id).execute();
+        await announce(tx, "access", userId);
+        await caller.auditEverywhere(tx, "token.revoke", id);
+      }),
+
+    /** Someone whom an identity provider knows must go back to it, or a sign-in could renew itself for ever. */
+    link: () =>
+      caller.asPerson(async (tx) =>
+        (await person(tx, userId)).issuer ? { url: `${publicUrl}/sign-in/oidc` } : linkFor(tx, userId),
+      ),
+
+    people: (page: PageQuery) =>
+      caller.asOperator((tx) =>
+        readPage(people(tx), ["id", "asc"], page, ({ id, name, email, verifiedEmail, isOperator }) => ({
+          id,
+          name,
+          email: verifiedEmail ?? email,
+          operator: isOperator,
+        })),
+      ),
+
+    linkFor: (id: string) =>
+      caller.asOperator(async (tx) => {
+        const found = await person(tx, id);
+        if (found.issuer) throw new PaddockError("wrong_state", "That person signs in through the identity provider.");
+        return linkFor(tx, found.id);
+      }),
+
+    /** Every sign-in and personal token of theirs, in every organization. */
+    signOut: (id: string) =>
+      caller.asOperator(async (tx) => {
+        const found = await person(tx, id);
+        const theirs = tx.updateTable("tokens").where("userId", "=", found.id).where("revokedAt", "is", null);
+        await theirs.set({ revokedAt: now, expiresAt: now }).execute();
+        await announce(tx, "access", found.id);
+        await caller.audit(tx, "installation", "user.sign_out", found.id);
+      }),
+  };
+}

@@ -1,0 +1,132 @@
+import { recordAudit } from "@paddock/audit";
+import {
+  type Invitation,
+  isId,
+  limits,
+  type NewInvitation,
+  newId,
+  notFound,
+  type Org,
+  type OrgId,
+  PaddockError,
+  type PageQuery,
+  type UserId,
+} from "@paddock/contract";
+import { type Database, type Db, fromNow, now, type Row, readPage, type Tx } from "@paddock/db";
+import { hashToken, makeToken } from "@paddock/vault";
+import { isAtLeast, requireRank } from "./authorize.ts";
+import type { Caller } from "./caller.ts";
+import { lockPolicy } from "./orgs.ts";
+import { signIn, type Visitor } from "./sign-in.ts";
+
+const toInvitation = ({ id, role, email, inviterId, expiresAt }: Row<"invitations">): Invitation => ({
+  ...{ id, role, email, inviterId },
+  expiresAt: expiresAt.toISOString(),
+});
+
+/** One stands only while whoever made it could still make it. */
+export async function readInvitation(db: Db, token: string) {
+  const found = await db
+    .selectFrom("invitations")
+    .innerJoin("orgs", "orgs.id", "invitations.orgId")
+    .innerJoin("memberships", (join) =>
+      join.onRef("memberships.orgId", "=", "orgs.id").onRef("userId", "=", "inviterId"),
+    )
+    .selectAll("invitations")
+    .select(["orgs.name as orgName", "orgs.createdAt as orgCreatedAt", "memberships.role as inviterRole"])
+    .where("hash", "=", hashToken(token))
+    .where("expiresAt", ">", now)
+    .executeTakeFirst();
+  if (found && isAtLeast(found.inviterRole, "admin") && isAtLeast(found.inviterRole, found.role)) return found;
+  throw new PaddockError("not_found", "That invitation is unknown, used, withdrawn or too old. Ask for another.");
+}
+
+async function accept(
+  tx: Tx,
+  token: string,
+  userId: UserId,
+  address: string | undefined,
+  verifiedEmail: string | null,
+): Promise<Org> {
+  await lockPolicy(tx, (await readInvitation(tx, token)).orgId);
+  const { id, orgId, role, email, orgName, orgCreatedAt } = await readInvitation(tx, token);
+  if (email && verifiedEmail && email.toLowerCase() !== verifiedEmail.toLowerCase())
+    throw new PaddockError("forbidden", `That invitation is for another address than ${verifiedEmail}.`);
+  const joining = tx.insertInto("memberships").values({ orgId, userId, role });
+  if (
+    !(await joining
+      .onConflict((conflict) => conflict.doNothing())
+      .returning("role")
+      .executeTakeFirst())
+  )
+    throw new PaddockError("wrong_state", `You are a member of ${orgName} already. The invitation is still good.`);
+  await tx.deleteFrom("invitations").where("id", "=", id).execute();
+  await recordAudit(tx, {
+    orgId,
+    actor: userId,
+    action: "member.join",
+    target: userId,
+    details: { role, invitationId: id },
+    address,
+  });
+  return { id: orgId, name: orgName, role, createdAt: orgCreatedAt.toISOString() };
+}
+
+/** Where there is no identity provider, an invitation also makes the person's account. */
+export const joinAsNewPerson = (database: Database, token: string, name: string, visitor: Visitor) =>
+  database.asSystem(async (tx) => {
+    const id = newId("usr");
+    await tx
+      .insertInto("users")
+      .values({ id, name, email: (await readInvitation(tx, token)).email })
+      .execute();
+    // The installation's log is always locked before an organization's.
+    await lockPolicy(tx, (await readInvitation(tx, token)).orgId);
+    const signedIn = await signIn(tx, id, visitor, "invitation");
+    return { org: await accept(tx, token, id, visitor.address, null), token: signedIn };
+  });
+
+export function invitationOperations(caller: Caller, publicUrl: string) {
+  const { actor } = caller;
+  const pending = (tx: Tx, orgId: OrgId) =>
+    tx.selectFrom("invitations").selectAll().where("orgId", "=", orgId).where("expiresAt", ">", now);
+
+  return {
+    create: (id: string, { role, email }: NewInvitation) =>
+      caller.inOrg(id, "members.manage", async (tx, orgId) => {
+        requireRank(actor, orgId, role);
+        if ((await pending(tx, orgId).execute()).length >= limits.invitationsPerOrg)
+          throw new PaddockError(
+            "quota_exceeded",
+            `There are ${limits.invitationsPerOrg} invitations open. Withdraw one first.`,
+          );
+        const token = makeToken("invite");
+        const expiresAt = fromNow(limits.invitationDays * 86_400_000);
+        const row = await tx
+          .insertInto("invitations")
+          .values({ id: newId("inv"), orgId, inviterId: actor.userId, role, email, hash: hashToken(token), expiresAt })
+          .returningAll()
+          .executeTakeFirstOrThrow();
+        await caller.audit(tx, orgId, "invitation.create", row.id, { role, email });
+        return { ...toInvitation(row), url: `${publicUrl}/invite?token=${token}` };
+      }),
+
+    list: (id: string, page: PageQuery) =>
+      caller.inOrg(id, "members.manage", (tx, orgId) =>
+        readPage(pending(tx, orgId), ["id", "asc"], page, toInvitation),
+      ),
+
+    withdraw: (id: string, invitationId: string) =>
+      caller.inOrg(id, "members.manage", async (tx, orgId) => {
+        await lockPolicy(tx, orgId);
+        const found =
+          isId("inv", invitationId) && (await pending(tx, orgId).where("id", "=", invitationId).executeTakeFirst());
+        if (!found) throw notFound("invitation");
+        await tx.deleteFrom("invitations").where("id", "=", found.id).execute();
+        await caller.audit(tx, orgId, "invitation.withdraw", found.id);
+      }),
+
+    accept: (token: string) =>
+      caller.asPerson((tx) => accept(tx, token, actor.userId, actor.address, actor.verifiedEmail)),
+  };
+}
