@@ -48,6 +48,7 @@ async function bundle() {
     writeFileSync(`${path}.new`, outputFiles[0]?.contents ?? "");
     renameSync(`${path}.new`, path);
   }
+  await (await import("../services/console/build.mjs")).buildConsole(join(root, "dist/console"));
   cpSync(join(root, "infra/image"), join(root, "dist/image"), { recursive: true });
   writeFileSync(stampFile, stamp);
 }

@@ -107,6 +107,7 @@ export const programPrerequisites = (postgresMajor?: number): ProgramPrerequisit
     debian: "openssh-server",
     conda: "openssh",
   },
+  { name: "Chromium", need: "tests", programs: ["chromium"], folders: pathFolders, debian: "chromium" },
   { ...systemProgram("nano", "nano"), need: "tests" },
   { ...systemProgram("pip", "python3-pip", ["pip3"]), need: "tests" },
   { ...systemProgram("python3", "python3"), need: "tests" },

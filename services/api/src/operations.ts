@@ -49,6 +49,8 @@ export interface ApiDependencies extends WorkspaceDependencies, SessionDependenc
   /** The address to listen on, if not loopback. */
   host?: string;
   publicUrl?: string | undefined;
+  /** The built console. */
+  consoleFolder: string;
   edge: EdgeSettings;
   oidc?: OidcSettings | undefined;
   log: Logger;

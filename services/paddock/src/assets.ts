@@ -7,6 +7,7 @@ import { findProgram, shellWords } from "@paddock/host";
 const asset = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 export const guestDaemonFile = asset("./guest.cjs");
+export const consoleFolder = asset("./console");
 export const keeperFile = asset("./keeper.cjs");
 export const imageRecipeFolder = asset("./image");
 

@@ -12,6 +12,7 @@ import { startRouter } from "@paddock/router";
 import { cacheDir } from "@paddock/setup";
 import { startWorker, stopAllMachines } from "@paddock/worker";
 import { GuestClient, Wakeups } from "@paddock/workspaces";
+import { consoleFolder } from "./assets.ts";
 import type { DriverChoice } from "./drivers.ts";
 import type { Installation } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
@@ -76,7 +77,10 @@ export async function wire(
       return {
         wakeups,
         async api(driver: DriverChoice, port: number) {
-          const api = await startApi({ ...deps, driver, agentVersions: versions, ...frontOf(settings) }, port);
+          const api = await startApi(
+            { ...deps, driver, agentVersions: versions, consoleFolder, ...frontOf(settings) },
+            port,
+          );
           replaceFile(state.file("api-url"), settings.PADDOCK_PUBLIC_URL ?? api.url);
           return api;
         },
