@@ -5,12 +5,15 @@
 # The kernel's command line gives `processes`. The control port gives the daemon's settings on one line, and any
 # further line, or its end, asks for a shutdown. The host recognizes the lines that begin with "paddock:".
 export PATH=/usr/sbin:/usr/bin
+group=/sys/fs/cgroup/agent
 
 shut_down() {
   set +e
   trap '' USR1
-  /usr/bin/pkill -u 1000 && sleep 1
+  # The daemon has usually ended the user's processes by now, but not if the tunnel was down.
+  kill -TERM $(cat $group/cgroup.procs) 2>/dev/null && sleep 1
   kill -KILL -1
+  while grep -qs 'populated 1' $group/cgroup.events; do sleep 0.05; done
   sync
   umount -r /home 2>/dev/null && echo "paddock: the disk is closed"
   reboot -f
@@ -57,14 +60,20 @@ mount -t ext4 -o nosuid,nodev,noatime,errors=remount-ro /dev/vdc /home || fail "
 [ -d /home/agent ] || mkdir -m 700 /home/agent
 chown 1000:1000 /home/agent
 
-# The limit on processes binds the user and not root. When memory runs out, the user's processes are the ones killed.
-ulimit -u "$processes"
+# The user's processes are one group, which cannot starve the daemon or this script of processes, memory or time.
+mount -t cgroup2 -o favordynmods cgroup /sys/fs/cgroup
+echo '+cpu +memory +pids' >/sys/fs/cgroup/cgroup.subtree_control
+mkdir $group
+echo "$processes" >$group/pids.max
+read -r _ kibibytes _ </proc/meminfo
+echo $((kibibytes / 1024 - 256))M >$group/memory.max
+echo 25 >$group/cpu.weight
 ulimit -c 0
 ulimit -n 65536
-echo -1000 >/proc/self/oom_score_adj
+enter="echo 0 >$group/cgroup.procs"' && exec /usr/bin/setpriv --reuid 1000 --regid 1000 --clear-groups --no-new-privs "$@"'
 {
-  printf '%s\n' "$settings" | /opt/paddock/bin/node --disable-sigusr1 /opt/paddock/guest.cjs \
-    /usr/bin/choom -n 500 -- /usr/bin/setpriv --reuid 1000 --regid 1000 --clear-groups --no-new-privs || :
+  printf '%s\n' "$settings" |
+    /opt/paddock/bin/node --disable-sigusr1 /opt/paddock/guest.cjs /bin/busybox sh -c "$enter" sh || :
   kill -USR1 1
 } 3>&- &
 echo "paddock: started"

@@ -9,7 +9,7 @@ import { scratch } from "../support/scratch.ts";
 import { qemuSettings, stateWithImage } from "../support/vms.ts";
 import { median, report, timed } from "./figures.ts";
 
-const rounds = 7;
+const rounds = 5;
 
 /** The same QEMU, kernel, root and Node, with an init that only has Node print a line. */
 async function bareCommand(imageFolder) {

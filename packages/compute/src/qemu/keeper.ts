@@ -8,7 +8,7 @@ import { spawn } from "node:child_process";
 import { readFileSync, writeSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
-import { anyGatewayIn, type BootSettings, SerialLine } from "@paddock/tunnel";
+import { anyGatewayIn, type BootSettings, FrameError, SerialLine } from "@paddock/tunnel";
 
 export interface KeeperPlan {
   command: string[];
@@ -70,6 +70,8 @@ control.on("data", () => {
   hasBooted = true;
 });
 new SerialLine(port).listen(port, relay).catch((error: Error) => {
+  // Any other is QEMU's own end.
+  if (!(error instanceof FrameError)) return;
   write(`keeper: ${error.message}\n`);
   qemu.kill("SIGKILL");
 });
