@@ -11,11 +11,11 @@ import { median, report, timed } from "./figures.ts";
 
 const rounds = 5;
 
-/** The same QEMU, kernel, root and Node, with an init that only has Node print a line. */
+/** The same QEMU, kernel, root and Node, with an init that only has Node print a line. Node needs /proc. */
 async function bareCommand(imageFolder) {
   const settings = await qemuSettings(imageFolder);
   const initFile = join(scratch(), "init.sh");
-  writeFileSync(initFile, `/opt/paddock/bin/node -p '"Node is up"'; sleep 600\n`);
+  writeFileSync(initFile, `mount -t proc proc /proc && /opt/paddock/bin/node -p '"Node is up"' && sleep 600\n`);
   const payload = await payloadDisk({ ...settings, initFile, cacheFolder: scratch() })();
   const command = [
     ...bareMachine({ ...settings, imageFolder, resources: sizes.small }, []),
