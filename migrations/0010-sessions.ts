@@ -12,6 +12,8 @@ create table sessions (
   -- The session from whose start its diff is taken, if it keeps one.
   base_id text,
   agent text,
+  model text,
+  permissions text,
   terminal boolean not null,
   budget bigint,
   push text check (push in ('pending', 'pushed', 'nothing', 'failed')),

@@ -87,6 +87,17 @@ describe.each([
     expect([provider.calls.length > 1, await (await named(agent)).sh("ls")]).toEqual([true, "made.txt\n"]);
   });
 
+  test("a conversation that began headless goes on in a terminal, with its permissions", async () => {
+    provider.script = runsCommand("echo no >forbidden.txt");
+    const terminal = onTerminal("run", "--agent", agent, "--workspace", agent, "--continue");
+    await terminal.shows(/Hello there/, 90_000);
+    terminal.type("\x1d");
+    await terminal.ended;
+    await cloud("kill", agent);
+    await again("--continue", "--budget", "500", "write again");
+    expect(await (await named(agent)).sh("ls")).toBe("made.txt\n");
+  });
+
   test("without a task it opens at its prompt, with no first-run question", async () => {
     provider.script = runsCommand("true");
     const terminal = onTerminal("run", "--agent", agent, "--workspace", agent);
@@ -118,4 +129,33 @@ test("from a private repository to a pushed branch: a script is told of the key,
     `git clone -qb ${branch} ${place[1]} check; cd check; git log -1 --format=%s; cat file`,
   );
   expect(pushed).toMatch(/^Improve the file\n.*set up\n$/s);
+});
+
+test("a failed push says how to try again, and that works; no other run can join one that will push", async () => {
+  const app = await named("app");
+  await app.sh(
+    "cd app; printf '#!/bin/sh\\necho hook says no; exit 1' >.git/hooks/pre-push; chmod +x .git/hooks/pre-push",
+  );
+  const work = "printf '\\0\\1' >binary; printf 'caf\\351\\n' >latin; until [ -e ~/go ]; do sleep 0.05; done";
+  await cloud("run", "-w", "app", "--push", "--detach", "--", "sh", "-c", work);
+  expect(await cloud("run", "-w", "app", "--", "true")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("unfinished"),
+  });
+  await app.sh("touch go");
+  expect(await cloud("attach", "app")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/hook says no.*--push -- true/s),
+  });
+  const patch = (await run([...bin.agent, "cloud", "diff", "app"], { env: paddock.cliEnv, encoding: "base64" })).stdout;
+  const applied = await app.exec(
+    ["sh", "-c", "cd check && git apply && cmp binary ../app/binary && cmp latin ../app/latin"],
+    { stdin: patch, encoding: "base64" },
+  );
+  await app.sh("rm app/.git/hooks/pre-push");
+  expect([applied.exitCode, (await cloud("run", "-w", "app", "--push", "--", "true")).stdout]).toEqual([
+    0,
+    expect.stringMatching(/^Pushed/),
+  ]);
+  expect((await cloud("run", "-w", "app", "--push", "--", "true")).stderr).toContain("nothing to push");
 });

@@ -1,4 +1,5 @@
 // From a preset to the command that installs and starts it in a guest. All of this is pure.
+import { hash } from "node:crypto";
 import type { AgentName, NewSession } from "@paddock/contract";
 import type { Shelf, ShelvedModel } from "@paddock/providers";
 import { agentsHost, type LiveRequest, reasonHeader, routerHost } from "@paddock/tunnel";
@@ -43,6 +44,8 @@ const start = `set -o pipefail
 const sdkPackages = { anthropic: "@ai-sdk/anthropic", openai: "@ai-sdk/openai-compatible" };
 
 export interface Choices extends Pick<NewSession, "task" | "permissions" | "continue" | "terminal"> {
+  /** The same for every session of one conversation. */
+  conversationId: string;
   version: string;
   model: ShelvedModel;
   maySearch: boolean;
@@ -61,6 +64,10 @@ export function agentCommand(name: AgentName, choices: Choices): Pick<LiveReques
   ];
   const values: Record<string, string | number | undefined> = {
     task,
+    conversation: hash("sha256", choices.conversationId).replace(
+      /(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/,
+      "$1-$2-4$3-8$4-$5",
+    ),
     model: JSON.stringify(model.id).slice(1, -1),
     router: `http://${routerHost}`,
     npm: sdkPackages[model.protocol],
@@ -71,7 +78,7 @@ export function agentCommand(name: AgentName, choices: Choices): Pick<LiveReques
   const words = [
     ...(mode.words ?? []),
     ...parts.flatMap((part) => part.words ?? []),
-    ...(choices.continue ? mode.continue : []),
+    ...(choices.continue ? mode.continue : (mode.begin ?? [])),
     ...(task ? mode.task : []),
   ];
   const script = [install, preset.prepare ?? "", start].join("\n");

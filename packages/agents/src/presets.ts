@@ -3,8 +3,8 @@ import type { AgentName, Permissions, Protocol } from "@paddock/contract";
 export type Architecture = "x64" | "arm64";
 
 /**
- * In a word or a value, {task}, {model}, {router}, {npm}, {contextTokens} and {outputTokens} are filled in. The
- * agent gets its mode's words, then those of each other part that applies, then `continue` and `task`.
+ * In a word or a value, {task}, {conversation}, {model}, {router}, {npm}, {contextTokens} and {outputTokens} are filled
+ * in. The agent gets its mode's words, those of each other part that applies, `begin` or `continue`, and `task`.
  */
 interface Part {
   words?: string[];
@@ -27,7 +27,7 @@ export interface Preset {
   /** A Node script through which a headless run's output is passed. */
   filter?: string;
   always: Part;
-  modes: Record<"headless" | "terminal", Part & { continue: string[]; task: string[] }>;
+  modes: Record<"headless" | "terminal", Part & { begin?: string[]; continue: string[]; task: string[] }>;
   permissions: Record<Permissions, Part>;
   otherModel: Part;
   withoutSearch: Part;
@@ -56,6 +56,13 @@ const claudeProgress = String.raw`
     if (result && result !== said) console.log(result);
   });`;
 
+// Its own --continue would not find on a terminal what was begun without one.
+const claudeConversation = {
+  begin: ["--session-id={conversation}"],
+  continue: ["--resume={conversation}"],
+  task: ["--", "{task}"],
+};
+
 const codexSetting = (setting: string) => ["-c", setting];
 
 export const presets: Record<AgentName, Preset> = {
@@ -83,10 +90,9 @@ export const presets: Record<AgentName, Preset> = {
     modes: {
       headless: {
         words: ["--print", "--verbose", "--output-format", "stream-json"],
-        continue: ["--continue"],
-        task: ["--", "{task}"],
+        ...claudeConversation,
       },
-      terminal: { continue: ["--continue"], task: ["--", "{task}"] },
+      terminal: claudeConversation,
     },
     permissions: {
       ask: { words: ["--permission-mode", "manual"] },
@@ -119,7 +125,11 @@ export const presets: Record<AgentName, Preset> = {
     },
     modes: {
       headless: { words: ["exec", "--skip-git-repo-check"], continue: ["resume", "--last"], task: ["--", "{task}"] },
-      terminal: { words: ["--no-daemon"], continue: ["resume", "--last"], task: ["--", "{task}"] },
+      terminal: {
+        words: ["--no-daemon"],
+        continue: ["resume", "--last", "--include-non-interactive"],
+        task: ["--", "{task}"],
+      },
     },
     permissions: {
       ask: { words: ["sandbox_mode=read-only", "approval_policy=on-request"].flatMap(codexSetting) },

@@ -7,7 +7,7 @@ import { connect, normalizeUrl } from "./transport.ts";
 
 export const defaultUrl = "http://127.0.0.1:7700";
 
-function suggestion(wanted: string, items: { name: string }[]): string {
+export function suggestion(wanted: string, items: { name: string }[]): string {
   const far = (name: string) => distance(wanted.toLowerCase(), name.toLowerCase());
   const [nearest] = items.map(({ name }) => name).sort((a, b) => far(a) - far(b));
   return nearest !== undefined && far(nearest) <= Math.max(2, wanted.length / 3) ? `Did you mean ${nearest}? ` : "";

@@ -210,3 +210,14 @@ test("providers and prices; a new key keeps the prices", async () => {
   expect(await json("provider list")).toMatchObject([{ name: "anthropic", models: [] }]);
   expect((await cloud("price machine large 0.5")).out).toBe("small\t0\nmedium\t0\nlarge\t0.5\n");
 });
+
+test("a host that is denied never opens a template's egress", async () => {
+  const { json } = await signedIn();
+  await json("template set locked --allow a.test");
+  const egress = { mode: "allowlist", allow: ["a.test"], deny: ["b.test"] };
+  expect((await json("template set locked --deny b.test")).egress).toEqual(egress);
+  expect((await json("create w -t locked --no-start --deny c.test")).egress).toEqual({
+    ...egress,
+    deny: ["b.test", "c.test"],
+  });
+});

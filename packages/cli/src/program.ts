@@ -19,7 +19,7 @@ run, shell, attach and exec give their command's code, 124 at a timeout, or 125 
 
 function explain(error: unknown): string {
   if (error instanceof ApiError && error.status === 401)
-    return "The token is unknown or revoked. Sign in again with `agent cloud login`, or check PADDOCK_TOKEN.";
+    return "The token is unknown or revoked, or has expired. Sign in again with `agent cloud login`, or check PADDOCK_TOKEN.";
   if (error instanceof ApiError && error.status >= 500 && error.requestId)
     return `${error.message} (${error.requestId})`;
   return error instanceof SyntaxError

@@ -49,5 +49,5 @@ function checked(token: string): string {
 
 export const bearer = (token: string) => `Bearer ${checked(token)}`;
 
-export const connect = (url: string, token: string): PaddockClient =>
-  createClient({ url, token: checked(token), fetch: send });
+export const connect = (url: string, token?: string): PaddockClient =>
+  createClient({ url, token: token === undefined ? token : checked(token), fetch: send });

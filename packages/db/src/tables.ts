@@ -217,6 +217,8 @@ export interface Tables {
     generation: number;
     baseId: api.SessionId | null;
     agent: api.AgentName | null;
+    model: string | null;
+    permissions: api.Permissions | null;
     terminal: boolean;
     budget: Micros | null;
     push: NonNullable<api.Session["push"]>["status"] | null;

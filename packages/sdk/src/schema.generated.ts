@@ -1938,6 +1938,12 @@ export interface components {
             text: string;
             truncated: boolean;
         };
+        Diff: {
+            text: string;
+            truncated: boolean;
+            /** @description Its exact bytes, where they are not UTF-8 and were just read. */
+            base64?: string;
+        };
         Ticket: {
             /** @description Open a WebSocket here, once. */
             path: string;
@@ -3000,7 +3006,7 @@ export interface operations {
                      * @enum {string}
                      */
                     permissions?: "ask" | "read-only" | "full";
-                    /** @description Goes on with the agent's latest conversation. */
+                    /** @description Goes on with the agent's latest conversation, and its model and permissions. */
                     continue?: boolean;
                     /** @description Headless if absent. */
                     terminal?: {
@@ -3156,7 +3162,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Excerpt"];
+                    "application/json": components["schemas"]["Diff"];
                 };
             };
             /** @description An error */

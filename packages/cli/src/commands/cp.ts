@@ -18,6 +18,7 @@ export const cp = define({
     const name = source.workspace ?? target.workspace;
     if (!name || (source.workspace && target.workspace) || !from || !to)
       throw misuse("One side must be WORKSPACE:PATH and the other local. Begin a local name that has a colon with ./");
+    if (from === "-" || to === "-") throw misuse("For a pipe, use exec: agent cloud exec WORKSPACE -- cat FILE");
     const workspace = await context.workspace(name);
     if (source.workspace) await download(context, workspace, source.path, target.path);
     else await upload(context, source.path, workspace, target.path);

@@ -12,8 +12,9 @@ export interface CreateOptions extends WorkspaceOptions {
 export const templateOption = () => option("-t, --template <name>", "take the other settings from a template");
 
 export async function createWorkspace(context: Context, name: string, options: CreateOptions) {
-  const template = options.template && (await context.template(options.template)).name;
-  const body = { name, template, start: options.start, ...(await toSettings(options, context.terminal.io)) };
+  const template = options.template === undefined ? undefined : await context.template(options.template);
+  const settings = await toSettings(options, context.terminal.io, template?.egress);
+  const body = { name, template: template?.name, start: options.start, ...settings };
   return dataOf(context.api.POST("/v1/orgs/{orgId}/workspaces", { params: await context.org(), body }));
 }
 

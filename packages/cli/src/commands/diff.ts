@@ -32,8 +32,9 @@ export const diff = define({
     const result = await dataOf(context.api.GET("/v1/workspaces/{workspaceId}/diff", { params }));
     if (terminal.json) return terminal.result(result);
     const { stdout, env } = terminal.io;
-    const lines = result.text.split("\n").map((line) => (stdout.isTTY ? forTerminal(line, !env.NO_COLOR) : line));
-    stdout.write(lines.join("\n"));
+    const readable = result.text.replace(/^GIT binary patch\n(?:(?!diff --git ).*\n)*/gm, "A binary file differs\n");
+    if (stdout.isTTY) stdout.write(readable.replace(/[^\n]+/g, (line) => forTerminal(line, !env.NO_COLOR)));
+    else stdout.write(result.base64 ? Buffer.from(result.base64, "base64") : result.text);
     if (!result.text) terminal.note("Nothing has changed.");
     if (result.truncated) terminal.note("The diff was cut at its limit. For all of it, run git in the workspace.");
   },

@@ -6,30 +6,20 @@ import { type Context, of } from "../context.ts";
 import { exitCodes } from "../failures.ts";
 import { readBytes } from "../reading.ts";
 import type { Workspace } from "../sessions/find.ts";
-import { runStreamed, writeTo } from "../sessions/streaming.ts";
+import { runStreamed, type StreamedCommand, writeTo } from "../sessions/streaming.ts";
 
-interface Request {
-  command: string[];
-  cwd: string | undefined;
-  timeoutMs: number;
-}
-
-const collectedInputBytes = 4 << 20;
+const [collectedInputBytes, collectedOutputBytes] = [4 << 20, 1 << 20];
 const inputWaitMs = 200;
 
-/** For --json, and for a machine that cannot stream. Input that has not begun in a moment is taken for none. */
-async function collect(context: Context, workspace: Workspace, request: Request, waitsForInput: boolean | undefined) {
-  const { terminal } = context;
-  const { io, json } = terminal;
-  const begins = () => Promise.race([once(io.stdin, "readable"), sleep(inputWaitMs, false, { ref: false })]);
-  const hasInput = waitsForInput ?? (!io.stdin.isTTY && Boolean(await begins()));
-  const encoding = json ? ("utf8" as const) : ("base64" as const);
-  const input = hasInput ? await readBytes(io.stdin, "Standard input", collectedInputBytes) : undefined;
-  const body = { ...request, stdin: input?.toString(encoding), encoding };
+/** For a machine from before streaming. Input that has not begun in a moment is taken for none. */
+async function collect(context: Context, workspace: Workspace, { input, onOutput, ...request }: StreamedCommand) {
+  const { stdin } = context.terminal.io;
+  const hasInput = input && (await Promise.race([once(stdin, "readable"), sleep(inputWaitMs, false, { ref: false })]));
+  const bytes = hasInput ? await readBytes(stdin, "Standard input", collectedInputBytes) : undefined;
+  const body = { ...request, stdin: bytes?.toString("base64"), encoding: "base64" as const };
   const result = await dataOf(context.api.POST("/v1/workspaces/{workspaceId}/exec", { ...of(workspace), body }));
-  if (json) terminal.result(result);
-  else for (const kind of ["stdout", "stderr"] as const) io[kind].write(Buffer.from(result[kind], encoding));
-  if (result.truncated) terminal.note("The output was cut at its limit.");
+  for (const kind of ["stdout", "stderr"] as const) await onOutput(kind, Buffer.from(result[kind], "base64"));
+  if (result.truncated) context.terminal.note("The output was cut at its limit. Restart the workspace to lift that.");
   return result;
 }
 
@@ -53,19 +43,26 @@ export const exec = define<{ cwd?: string; timeout: number; stdin?: boolean }>({
     const { terminal } = context;
     const { io } = terminal;
     const workspace = await context.workspace(name);
-    const request = { command, cwd, timeoutMs: timeout };
-    const streamed = () =>
-      runStreamed(context, workspace, {
-        ...request,
-        input: (stdin ?? !io.stdin.isTTY) ? io.stdin : undefined,
-        onOutput: (kind, data) => writeTo(io[kind], data),
-      }).catch((error) => {
-        if (error instanceof ApiError && error.code === "unsupported_feature") return undefined;
-        throw error;
-      });
-    const { exitCode, timedOut } =
-      (!terminal.json && (await streamed())) || (await collect(context, workspace, request, stdin));
-    if (timedOut) terminal.note(`The command was killed after ${timeout / 1000} s. Allow more with --timeout.`);
+    const kept = { stdout: Buffer.alloc(0), stderr: Buffer.alloc(0), truncated: false };
+    const request: StreamedCommand = {
+      ...{ command, cwd, timeoutMs: timeout },
+      input: (stdin ?? !io.stdin.isTTY) ? io.stdin : undefined,
+      onOutput(kind, data) {
+        if (!terminal.json) return writeTo(io[kind], data);
+        const room = collectedOutputBytes - kept[kind].length;
+        kept.truncated ||= data.length > room;
+        if (room > 0) kept[kind] = Buffer.concat([kept[kind], data.subarray(0, room)]);
+      },
+    };
+    const { exitCode, timedOut } = await runStreamed(context, workspace, request).catch((error) => {
+      if (error instanceof ApiError && error.code === "unsupported_feature")
+        return collect(context, workspace, request);
+      throw error;
+    });
+    const { stdout, stderr, truncated } = kept;
+    if (terminal.json)
+      terminal.result({ exitCode, timedOut, truncated, stdout: String(stdout), stderr: String(stderr) });
+    else if (timedOut) terminal.note(`The command was killed after ${timeout / 1000} s. Allow more with --timeout.`);
     return timedOut ? exitCodes.timedOut : exitCode;
   },
 });

@@ -3,11 +3,16 @@ import { approvalsAllow } from "./approvals/allow.ts";
 import { approvalsDeny } from "./approvals/deny.ts";
 import { approvalsList } from "./approvals/list.ts";
 import { attach } from "./attach.ts";
+import { auditCheckpoint } from "./audit/checkpoint.ts";
+import { auditExport } from "./audit/export.ts";
+import { auditList } from "./audit/list.ts";
+import { auditVerify } from "./audit/verify.ts";
 import { budgetCreate } from "./budget/create.ts";
 import { budgetDelete } from "./budget/delete.ts";
 import { budgetList } from "./budget/list.ts";
 import { budgetSet } from "./budget/set.ts";
 import { completion } from "./completion.ts";
+import { consoleLink } from "./console.ts";
 import { cp } from "./cp.ts";
 import { create } from "./create.ts";
 import { creditGrant } from "./credit/grant.ts";
@@ -28,13 +33,28 @@ import { envList } from "./env/list.ts";
 import { envSet } from "./env/set.ts";
 import { envUnset } from "./env/unset.ts";
 import { exec } from "./exec.ts";
+import { inviteCreate } from "./invite/create.ts";
+import { inviteList } from "./invite/list.ts";
+import { inviteWithdraw } from "./invite/withdraw.ts";
+import { join } from "./join.ts";
 import { kill } from "./kill.ts";
 import { list } from "./list.ts";
 import { login } from "./login.ts";
+import { logout } from "./logout.ts";
 import { logs } from "./logs.ts";
+import { memberGroup } from "./member/group.ts";
+import { memberList } from "./member/list.ts";
+import { memberRemove } from "./member/remove.ts";
+import { memberRole } from "./member/role.ts";
 import { orgCreate } from "./org/create.ts";
+import { orgDelete } from "./org/delete.ts";
 import { orgList } from "./org/list.ts";
 import { orgUse } from "./org/use.ts";
+import { personLink } from "./person/link.ts";
+import { personList } from "./person/list.ts";
+import { personSignOut } from "./person/sign-out.ts";
+import { policySet } from "./policy/set.ts";
+import { policyShow } from "./policy/show.ts";
 import { portForward } from "./port-forward.ts";
 import { priceList } from "./price/list.ts";
 import { priceMachine } from "./price/machine.ts";
@@ -44,6 +64,7 @@ import { profile } from "./profile.ts";
 import { providerDelete } from "./provider/delete.ts";
 import { providerList } from "./provider/list.ts";
 import { providerSet } from "./provider/set.ts";
+import { retention } from "./retention.ts";
 import { runCommand } from "./run.ts";
 import { secretList } from "./secret/list.ts";
 import { secretLog } from "./secret/log.ts";
@@ -54,13 +75,19 @@ import { set } from "./set.ts";
 import { setupLog } from "./setup/log.ts";
 import { setupRetry } from "./setup/retry.ts";
 import { setupSet } from "./setup/set.ts";
+import { share } from "./share.ts";
 import { shell } from "./shell.ts";
+import { signInList } from "./sign-in/list.ts";
+import { signInRevoke } from "./sign-in/revoke.ts";
 import { start } from "./start.ts";
 import { status } from "./status.ts";
 import { stop } from "./stop.ts";
 import { templateDelete } from "./template/delete.ts";
 import { templateList } from "./template/list.ts";
 import { templateSet } from "./template/set.ts";
+import { tokenCreate } from "./token/create.ts";
+import { tokenList } from "./token/list.ts";
+import { tokenRevoke } from "./token/revoke.ts";
 import { usage } from "./usage.ts";
 import { webhookCreate } from "./webhook/create.ts";
 import { webhookDelete } from "./webhook/delete.ts";
@@ -78,6 +105,13 @@ export const groups: Record<string, string> = {
   "deploy-key": "A workspace's SSH key",
   setup: "The clone and the setup commands",
   org: "Your organizations",
+  member: "Who is in the organization",
+  invite: "Invitations to it",
+  token: "Its tokens",
+  "sign-in": "Your own sign-ins",
+  policy: "Its rules",
+  audit: "Its audit log",
+  person: "Everybody who can sign in (operator)",
   credit: "The balance",
   budget: "Limits on spending, and alerts",
   webhook: "Where alerts go",
@@ -88,6 +122,9 @@ export const groups: Record<string, string> = {
 /** In the order of the help. */
 export const commands = [
   login,
+  logout,
+  join,
+  consoleLink,
   runCommand,
   shell,
   attach,
@@ -102,6 +139,7 @@ export const commands = [
   stop,
   remove,
   set,
+  share,
   exec,
   cp,
   portForward,
@@ -134,6 +172,29 @@ export const commands = [
   orgCreate,
   orgList,
   orgUse,
+  retention,
+  orgDelete,
+  memberList,
+  memberRole,
+  memberRemove,
+  memberGroup,
+  inviteCreate,
+  inviteList,
+  inviteWithdraw,
+  tokenCreate,
+  tokenList,
+  tokenRevoke,
+  signInList,
+  signInRevoke,
+  policyShow,
+  policySet,
+  auditList,
+  auditExport,
+  auditCheckpoint,
+  auditVerify,
+  personList,
+  personLink,
+  personSignOut,
   usage,
   creditGrant,
   creditSet,

@@ -1,7 +1,7 @@
 import { dataOf } from "@paddock/sdk";
 import { define, noWait } from "../command.ts";
 import { at, findSession, shortId } from "../sessions/find.ts";
-import { endingOf, until } from "../sessions/following.ts";
+import { endingOf, reportPush, until } from "../sessions/following.ts";
 
 export const kill = define<{ wait: boolean }>({
   usage: "kill <workspace> [session]",
@@ -9,10 +9,11 @@ export const kill = define<{ wait: boolean }>({
   options: [noWait()],
   examples: ["kill demo", "kill demo 4k2x9m1q"],
   async run(context, args, { wait }) {
-    const { session: found } = await findSession(context, args, { mustBeSure: true });
+    const { session: found, workspace } = await findSession(context, args, { mustBeSure: true });
     const asked = await dataOf(context.api.POST("/v1/sessions/{sessionId}/kill", at(found)));
     const session = wait ? await until(context, asked, ({ status }) => status === "ended") : asked;
     const state = session.status === "ended" ? endingOf(session) : "is being killed";
     context.terminal.result(session, `${shortId(session)} ${state}${found.status === "ended" ? " already" : ""}.`);
+    await reportPush(context, workspace, session);
   },
 });

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
+import { fstatSync } from "node:fs";
 import { dataOf, type Schemas } from "@paddock/sdk";
 import { InvalidArgumentError } from "commander";
 import { define, durationMs, option } from "../command.ts";
-import { type Context, of } from "../context.ts";
+import { type Context, of, suggestion } from "../context.ts";
 import { exitCodes, Failure, misuse } from "../failures.ts";
 import { readText } from "../reading.ts";
 import { shortId, transcriptOf, type Workspace } from "../sessions/find.ts";
@@ -29,6 +30,20 @@ interface Options extends CreateOptions, WatchOptions {
 }
 
 const [longestMs, taskBytes] = [7 * 86_400_000, 130_000];
+
+const agents = ["claude", "codex", "opencode"];
+
+function agentName(text: string): string {
+  if (agents.includes(text)) return text;
+  throw new InvalidArgumentError(
+    `${suggestion(
+      text,
+      agents.map((name) => ({ name })),
+    )}The agents are ${agents.join(", ")}.`,
+  );
+}
+
+const hasPipedInput = () => fstatSync(0).isFIFO() || fstatSync(0).isFile();
 
 function credits(text: string): string {
   if (/^\d{1,9}(\.\d{1,6})?$/.test(text) && Number(text) > 0) return text;
@@ -98,7 +113,7 @@ export const runCommand = define<Options>({
   usage: "run [task...]",
   summary: "Hand a task to a coding agent, or run any command, in a new workspace or one that you name",
   options: [
-    option("-a, --agent <agent>", "without it, the words are a command").choices(["claude", "codex", "opencode"]),
+    option("-a, --agent <agent>", "without it, the words are a command").choices(agents).argParser(agentName),
     option("-w, --workspace <workspace>", "use this one, starting it if it is stopped").conflicts(
       forNewWorkspaces.map((each) => each.attributeName()),
     ),
@@ -120,10 +135,12 @@ export const runCommand = define<Options>({
     "run --agent opencode --template app --detach --stop-when-done - < task.md",
     "run --workspace demo --detach -- npm test",
   ],
-  hint: "Put -- before a command, so that its options are not taken for these.",
+  hint: "Add --help for the options. A command, or a task that begins with a dash, goes after --.",
   async run(context, words, options) {
     const { terminal } = context;
     const body = await plan(context, words, options);
+    if (body.command && !body.terminal && terminal.io.stdin.readable && hasPipedInput())
+      terminal.note("A headless session gets no standard input. For a pipe, use: agent cloud exec");
     const workspace = await untilCloned(context, await findOrCreate(context, options));
     const pending = await dataOf(context.api.POST("/v1/workspaces/{workspaceId}/sessions", { ...of(workspace), body }));
     const session = await untilStarted(context, workspace, pending, progressOf(context, workspace));

@@ -47,15 +47,28 @@ function toVariable(text: string, env: NodeJS.ProcessEnv): [string, string] {
   return [text, value];
 }
 
+/** Hosts are added to a template's rules, and never take their place. */
+function toEgress({ egress, allow, deny }: WorkspaceOptions, earlier: Schemas["Egress"] | undefined) {
+  if (!egress && !allow && !deny) return undefined;
+  const joined = (had: string[] = [], added: string[] = [], taken: string[] = []) => [
+    ...had.filter((host) => !taken.includes(host)),
+    ...added,
+  ];
+  return {
+    mode: egress ?? (allow && earlier?.mode !== "ask" ? "allowlist" : (earlier?.mode ?? "open")),
+    allow: joined(earlier?.allow, allow, deny),
+    deny: joined(earlier?.deny, deny, allow),
+  };
+}
+
 /** Only what was given, so that a template can give the rest. */
-export async function toSettings(options: WorkspaceOptions, io: Io) {
-  const { env = [], envFile, size, allow, deny, maxCreditsPerRequest, idleTimeout } = options;
-  const mode = options.egress ?? (allow ? "allowlist" : deny && "open");
+export async function toSettings(options: WorkspaceOptions, io: Io, earlier?: Schemas["Egress"]) {
+  const { env = [], envFile, size, maxCreditsPerRequest, idleTimeout } = options;
   const fromFile = envFile ? await readEnvFile(envFile, io.stdin) : [];
   return {
     env: Object.fromEntries([...fromFile, ...env.map((text) => toVariable(text, io.env))]),
     size,
-    egress: mode && { mode, allow, deny },
+    egress: toEgress(options, earlier),
     ...toPlan(options),
     maxCreditsPerRequest,
     idleTimeoutMs: idleTimeout === 0 ? null : idleTimeout,

@@ -1,4 +1,4 @@
-import { createReadStream, readdirSync, statSync } from "node:fs";
+import { createReadStream, existsSync, readdirSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import type { Context } from "../context.ts";
 import { Failure } from "../failures.ts";
@@ -15,7 +15,7 @@ const takeFile = `${place}; folder=$(dirname -- "$to"); [ -d "$folder" ] || { ec
 const takeFolder = `${place}; mkdir -p -- "$to" && exec tar -x --no-same-owner --no-overwrite-dir -C "$to"`;
 
 export async function upload(context: Context, source: string, workspace: Workspace, target: string): Promise<void> {
-  const stat = statSync(source, { throwIfNoEntry: false });
+  const stat = existsSync(source) && statSync(source);
   if (!stat) throw new Failure(`There is no file or folder ${source}.`);
   const name = /(^|\/)\.$/.test(source) ? "" : basename(resolve(source));
   if (!stat.isDirectory()) {

@@ -66,6 +66,18 @@ function codeOf({ endReason, exitCode, push }: Session): number {
   return exitCode || Number(push?.status === "failed");
 }
 
+export async function reportPush(context: Context, { name }: Workspace, session: Session): Promise<void> {
+  const { terminal } = context;
+  const { push } = session;
+  if (push?.status === "pushed" && !terminal.json) terminal.result(push, `Pushed ${push.branch}: ${push.compareUrl}`);
+  if (push?.status === "nothing") terminal.note("There was nothing to push.");
+  if (push?.status !== "failed") return;
+  const { text } = await transcriptOf(context, session);
+  const at = text.lastIndexOf("The push failed:");
+  terminal.note(at < 0 ? "Nothing was pushed." : text.slice(at).trim());
+  terminal.note(`The work is kept. To try again: agent cloud run --workspace ${name} --push -- true`);
+}
+
 /** Reports a session that has ended, and gives the exit code for it. */
 async function conclude(context: Context, workspace: Workspace, session: Session): Promise<number> {
   const { terminal } = context;
@@ -75,16 +87,9 @@ async function conclude(context: Context, workspace: Workspace, session: Session
     terminal.note(`The session ${endingOf(session)}.${keepsDiff ? ` It cost ${credits} credits.` : ""}`);
   if (endReason === "budget" && session.agent) {
     const again = `agent cloud run --agent ${session.agent} --workspace ${workspace.name} --continue --budget CREDITS`;
-    terminal.note(`To go on: ${again} "Go on"`);
+    terminal.note(`To go on: ${again}${push ? " --push" : ""} "Go on"`);
   }
-  if (push?.status === "pushed" && !terminal.json) terminal.result(push, `Pushed ${push.branch}: ${push.compareUrl}`);
-  if (push?.status === "nothing") terminal.note("Nothing has changed, so nothing was pushed.");
-  if (push?.status === "failed") {
-    const said = /The push failed:\n(?![\s\S]*The push failed:\n)[\s\S]*/.exec(
-      (await transcriptOf(context, session)).text,
-    );
-    terminal.note(`${said?.[0].trim() ?? "Nothing was pushed."}\nThe work is still in ${workspace.name}.`);
-  }
+  await reportPush(context, workspace, session);
   if (keepsDiff && !push && endReason !== "setup_failed")
     terminal.note(`Its changes: agent cloud diff ${workspace.name}`);
   return codeOf(session);

@@ -26,7 +26,10 @@ export const NewSession = z
     task: Argument.refine((text) => text.trim() !== "", "must not be empty").optional(),
     model: Model.optional(),
     permissions: Permissions.optional().meta({ description: "`full` if absent." }),
-    continue: z.boolean().optional().meta({ description: "Goes on with the agent's latest conversation." }),
+    continue: z
+      .boolean()
+      .optional()
+      .meta({ description: "Goes on with the agent's latest conversation, and its model and permissions." }),
     terminal: z.strictObject(terminalFields).optional().meta({ description: "Headless if absent." }),
     cwd,
     afterSetup: z.boolean().optional().meta({
@@ -84,6 +87,11 @@ export type Session = z.infer<typeof Session>;
 
 export const Excerpt = z.object({ text: z.string(), truncated: z.boolean() }).meta({ id: "Excerpt" });
 export type Excerpt = z.infer<typeof Excerpt>;
+
+export const Diff = Excerpt.extend({
+  base64: z.string().optional().meta({ description: "Its exact bytes, where they are not UTF-8 and were just read." }),
+}).meta({ id: "Diff" });
+export type Diff = z.infer<typeof Diff>;
 
 export const NewStream = z.strictObject({ command, cwd, timeoutMs: Timeout.optional() });
 export type NewStream = z.infer<typeof NewStream>;

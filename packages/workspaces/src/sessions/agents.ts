@@ -50,7 +50,7 @@ function noCredit({ micros, budgetName }: Room): string | null {
 export async function planAgent(
   tx: Tx,
   workspace: WorkspaceRecord,
-  request: NewSession & { agent: AgentName },
+  request: NewSession & { agent: AgentName; conversationId: string },
   versions: AgentVersions,
 ) {
   const { agent, budget } = request;

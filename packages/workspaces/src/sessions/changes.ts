@@ -14,7 +14,7 @@ const prelude = `PATH=$PATH:/usr/bin:/bin; kept=/home/agent/.local/share/paddock
     timeout 60 git add -A --ignore-errors 2>/dev/null; [ $? != 124 ] && git write-tree
   )
   base() { grep -s . "$base_file" || git merge-base HEAD origin/HEAD 2>/dev/null || git hash-object -t tree /dev/null; }
-  show() { git diff --no-color --no-ext-diff --src-prefix=a/ --dst-prefix=b/ "$(base)" "$1" --; }`;
+  show() { git diff --binary --no-color --no-ext-diff --src-prefix=a/ --dst-prefix=b/ "$(base)" "$1" --; }`;
 
 const inBash = (script: string, ...args: string[]) => ["/bin/bash", "-c", script, "paddock", ...args];
 
@@ -32,17 +32,14 @@ export const diffCommand = (folder: string, baseId: string) =>
 
 export const nothingToPush = 75;
 
-/** The diff goes to standard output, and what git says of the push to standard error. */
-export const pushCommand = (folder: string, baseId: string, branch: string, message: string) =>
+/** There is nothing to push only if the remote has it all, so work that an earlier push left behind goes too. */
+export const pushCommand = (folder: string, branch: string, message: string) =>
   inBash(
-    `${prelude}
-    now=$(snapshot) && show "$now" || exit
-    git diff --quiet "$(base)" "$now" -- && exit ${nothingToPush}
-    exec >&2; export GIT_TERMINAL_PROMPT=0
-    git checkout -q -B "$3" && git add -A && { git diff --cached --quiet || git commit -q -m "$4"; } &&
-      git push -q -u origin "$3" || exit 1`,
+    `exec 2>&1; export GIT_TERMINAL_PROMPT=0 PATH=$PATH:/usr/bin:/bin; cd -- "$1" && [ -e .git ] || exit 1
+    [ -n "$(git status --porcelain)$(git rev-list -1 HEAD --not --remotes 2>/dev/null)" ] || exit ${nothingToPush}
+    git checkout -q -B "$2" && git add -A && { git diff --cached --quiet || git commit -q -m "$3"; } &&
+      git push -q -u origin "$2" || exit 1`,
     folder,
-    baseId,
     branch,
     message,
   );

@@ -14,7 +14,6 @@ async function stopWhenDone(tx: Tx, workspace: WorkspaceRecord): Promise<void> {
     .set({ stopWhenDone: true })
     .where("workspaceId", "=", workspace.id)
     .where("endedAt", "is", null)
-    .where("baseId", "is not", null)
     .returning("id")
     .execute();
   if (others.length === 0) await halt(tx, workspace, "done", "It was asked to stop when its session was done.");

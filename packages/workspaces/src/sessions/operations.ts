@@ -1,5 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import type { AgentVersions } from "@paddock/agents";
 import {
+  type Diff,
   type Excerpt,
   limits,
   type NewSession,
@@ -53,18 +55,35 @@ async function admit(tx: Tx, workspace: WorkspaceRecord, request: NewSession): P
   if (request.push && !workspace.setupPlan.repo)
     throw new PaddockError("wrong_state", `The workspace ${workspace.name} has no repository to push to.`);
   const open = await newestFirst(tx, workspace).where("endedAt", "is", null).execute();
+  const isRun = request.agent || request.push || request.afterSetup;
+  const rival = isRun && open.find(({ baseId, push }) => push || (baseId && request.push));
+  if (rival) {
+    const why = "A push would take in the other run's unfinished work. Wait for it, or use another workspace.";
+    throw new PaddockError("wrong_state", `The run ${rival.id.slice(-8)} is at work in ${workspace.name}. ${why}`);
+  }
   if (open.length >= limits.openSessionsPerWorkspace) {
     const remedy = `End one first: agent cloud kill ${workspace.name} SESSION`;
     throw new PaddockError("quota_exceeded", `The workspace has ${open.length} sessions already. ${remedy}`);
   }
 }
 
-/** A conversation that goes on keeps its diff and its branch. */
-async function earlierBase(tx: Tx, workspace: WorkspaceRecord, { agent = null }: Partial<SessionRecord>) {
-  const earlier = newestFirst(tx, workspace).where("agent", "=", agent).where("startedAt", "is not", null);
-  const { baseId } = (await earlier.limit(1).executeTakeFirst()) ?? {};
-  if (baseId) return baseId;
-  throw new PaddockError("wrong_state", `${agent} has not run in ${workspace.name}, so there is nothing to continue.`);
+/** A conversation that goes on keeps its diff and its branch and, unless told otherwise, its model and permissions. */
+async function continued(tx: Tx, workspace: WorkspaceRecord, request: NewSession) {
+  const { agent = null } = request;
+  const sessions = newestFirst(tx, workspace).where("agent", "=", agent).where("startedAt", "is not", null);
+  const earlier = await sessions.limit(1).executeTakeFirst();
+  if (!earlier?.baseId)
+    throw new PaddockError(
+      "wrong_state",
+      `${agent} has not run in ${workspace.name}, so there is nothing to continue.`,
+    );
+  const { model = earlier.model ?? undefined, permissions = earlier.permissions ?? undefined } = request;
+  if (permissions === "ask" && !request.terminal)
+    throw new PaddockError(
+      "wrong_state",
+      "That conversation asks for permission, which needs a terminal. Give --permissions.",
+    );
+  return { baseId: earlier.baseId, model, permissions };
 }
 
 export function sessionOperations(caller: Caller, { vault, guests, wakeups, agentVersions }: SessionDependencies) {
@@ -76,9 +95,16 @@ export function sessionOperations(caller: Caller, { vault, guests, wakeups, agen
     const timeoutMs = (await boundedTime(tx, workspace, "maxSessionMs", request.timeoutMs, usualMs)) ?? undefined;
     const session = { id: newId("ses"), orgId: workspace.orgId, workspaceId: workspace.id };
     const keepsDiff = agent || push || request.afterSetup;
-    const baseId = request.continue ? await earlierBase(tx, workspace, { agent }) : keepsDiff ? session.id : null;
+    const { baseId, model, permissions } = request.continue
+      ? await continued(tx, workspace, request)
+      : { ...request, baseId: keepsDiff ? session.id : null };
     const program = agent
-      ? await planAgent(tx, workspace, { ...request, agent }, agentVersions)
+      ? await planAgent(
+          tx,
+          workspace,
+          { ...request, agent, model, permissions, conversationId: baseId ?? "" },
+          agentVersions,
+        )
       : { command, variables: [] };
     const folder = folderOf(workspace.setupPlan);
     const isCloned = workspace.setupSteps[0]?.status === "succeeded";
@@ -97,7 +123,15 @@ export function sessionOperations(caller: Caller, { vault, guests, wakeups, agen
       .insertInto("sessions")
       .values({
         ...session,
-        ...{ baseId, agent, stopWhenDone, memberId: caller.actor.userId, generation: workspace.generation },
+        ...{
+          baseId,
+          agent,
+          model,
+          permissions,
+          stopWhenDone,
+          memberId: caller.actor.userId,
+          generation: workspace.generation,
+        },
         terminal: terminal !== undefined,
         budget: budget ? parseCredits(budget) : null,
         push: push ? "pending" : null,
@@ -160,7 +194,7 @@ export function sessionOperations(caller: Caller, { vault, guests, wakeups, agen
     },
 
     /** The changes since a session began, by default the latest that keeps a diff. With none, since the clone. */
-    async diff(id: string, sessionId: string | undefined, hungUp: AbortSignal): Promise<Excerpt> {
+    async diff(id: string, sessionId: string | undefined, hungUp: AbortSignal): Promise<Diff> {
       const plan = await withWorkspace(caller, id, "workspace.use", async (tx, workspace) => {
         const keeping = newestFirst(tx, workspace).where("baseId", "is not", null).where("startedAt", "is not", null);
         const session = await (sessionId ? keeping.where("id", "=", sessionId as SessionRecord["id"]) : keeping)
@@ -174,11 +208,15 @@ export function sessionOperations(caller: Caller, { vault, guests, wakeups, agen
         return { command: diffCommand(folderOf(workspace.setupPlan), session?.baseId ?? "none") };
       });
       if (plan.saved) return plan.saved;
-      const request = { command: plan.command, timeoutMs: limits.finishTimeoutMs };
+      const request = { command: plan.command, timeoutMs: limits.finishTimeoutMs, encoding: "base64" as const };
       const { exitCode, stdout, stderr, truncated } = await execOperations(caller, guests).run(id, request, hungUp);
       if (exitCode !== 0)
-        throw new PaddockError("wrong_state", `git could not compare. ${stderr.slice(0, 500)}`.trim());
-      return { text: stdout, truncated };
+        throw new PaddockError(
+          "wrong_state",
+          `git could not compare. ${Buffer.from(stderr, "base64").toString().slice(0, 500)}`.trim(),
+        );
+      const bytes = Buffer.from(stdout, "base64");
+      return { text: bytes.toString(), truncated, base64: isUtf8(bytes) ? undefined : stdout };
     },
   };
 }

@@ -11,7 +11,8 @@ export const sessionRecords = (db: Db) =>
     .selectFrom("sessions")
     .select(["id", "orgId", "workspaceId", "memberId", "generation", "baseId", "agent", "terminal", "budget", "push"])
     .select(["compareUrl", "stopWhenDone", "timeoutMs", "status", "endReason", "exitCode", "cost", "outputBytes"])
-    .select(["sealedTitle", "createdAt", "startedAt", "killedAt", "endedAt"])
+    .select(["model", "permissions", "sealedTitle", "createdAt", "startedAt", "killedAt", "endedAt"])
+    .select(sql<boolean>`sealed_diff is not null`.as("hasDiff"))
     .select(sql<boolean>`coalesce(deadline_at < now(), false)`.as("isOverdue"));
 
 export type SessionRecord = Awaited<ReturnType<ReturnType<typeof sessionRecords>["executeTakeFirstOrThrow"]>>;

@@ -1,27 +1,24 @@
 // Takes sessions from pending to ended. Each step can be repeated, and none waits for a command.
-import { type Excerpt, limits, type RunId, repoPages, type Session } from "@paddock/contract";
+import { type Excerpt, limits, type RunId, type Session } from "@paddock/contract";
 import { type Db, fromNow, now, type Row, sql } from "@paddock/db";
 import { waitUntil } from "@paddock/host";
 import { hasCallsUnderWay, openSessionBudget } from "@paddock/ledger";
-import type { LiveRequest, SessionRequest } from "@paddock/tunnel";
+import type { LiveRequest } from "@paddock/tunnel";
 import type { Logger } from "pino";
 import type { GuestDependencies, GuestRequest, TunnelAddress } from "../guest-client.ts";
 import type { WorkspaceRecord } from "../records.ts";
 import { scrubberOf } from "../scrubbing.ts";
-import { SessionOutput } from "../session-output.ts";
-import { folderOf } from "../setup/steps.ts";
 import { isSessionDue } from "../sweep.ts";
-import { diffCommand, nothingToPush, pushCommand } from "./changes.ts";
 import { endSession } from "./ending.ts";
+import { finishWork } from "./finishing.ts";
 import { readState, readTranscript } from "./guest.ts";
-import { branchOf, openPart, type SessionRecord, sealPart, sessionRecords } from "./records.ts";
+import { openPart, type SessionRecord, sealPart, sessionRecords } from "./records.ts";
 
 /** So that a machine that dies takes little of a transcript with it. */
 const checkpointMs = 30_000;
 const retryMs = 1_000;
 const finishCheckMs = 100;
 const lastChargeMs = 500;
-const resultKeptMs = 7 * 86_400_000;
 
 type Change = {
   [Name in keyof Row<"sessions">]?: Row<"sessions">[Name] | (Name extends `${string}At` ? typeof now : never);
@@ -124,7 +121,7 @@ export class Steward {
       return this.#lookIn(session, retryMs);
     }
     const endReason = session.killedAt ? "killed" : !end || end.timedOut ? "timeout" : "exited";
-    const deadlineAt = fromNow(limits.finishTimeoutMs + limits.guestWaitMs);
+    const deadlineAt = fromNow(2 * limits.finishTimeoutMs + limits.guestWaitMs);
     await this.#change(session, {
       status: "finishing",
       endReason,
@@ -134,57 +131,10 @@ export class Steward {
     });
   }
 
-  /** Keeps the diff, and pushes, through a command of its own. */
   async #finish(session: SessionRecord): Promise<void> {
-    const { id, baseId } = session;
-    await this.#send("DELETE", `/live/${id}`);
-    if (!baseId || session.isOverdue) return this.#end(session, "exited");
-    const path = `/sessions/${id}_finish`;
-    const status = await this.#send("GET", path);
-    if (status === 404) await this.#send("PUT", path, await this.#finishingCommand(session, baseId));
-    if (status !== 204) return this.#lookIn(session, finishCheckMs);
-    await this.#keepResult(session, path);
-    await this.#end(session, "exited");
-    await this.#send("DELETE", path);
-  }
-
-  async #finishingCommand(session: SessionRecord, baseId: string): Promise<SessionRequest> {
-    const folder = folderOf(this.#workspace.setupPlan);
-    const title = await openPart<string>(this.#db, this.#deps.vault, session, "sealedTitle");
-    const subject = title?.split("\n")[0]?.slice(0, 72).toWellFormed() || "Work from a Paddock session";
-    return {
-      command: session.push ? pushCommand(folder, baseId, branchOf(session), subject) : diffCommand(folder, baseId),
-      stdinBase64: "",
-      timeoutMs: limits.finishTimeoutMs,
-      outputLimitBytes: limits.diffBytes,
-      keepMs: resultKeptMs,
-    };
-  }
-
-  async #keepResult(session: SessionRecord, path: string): Promise<void> {
-    const { guests, vault } = this.#deps;
-    const output = new SessionOutput();
-    const end = await output.read((await guests.request(this.#tunnel, this.#request("GET", `${path}/output`))).body);
-    if (!end) throw new Error("The tunnel closed before the diff was read");
-    const scrubber = await scrubberOf(this.#db, vault, this.#workspace);
-    // A value that the limit cut in two would not be recognized, so the line that it cut goes too.
-    const whole = (text: string) => scrubber.text(end.truncated ? text.slice(0, text.lastIndexOf("\n") + 1) : text);
-    const diff: Excerpt = { text: whole(output.text("stdout", "utf8")), truncated: end.truncated };
-    const change: Change = {};
-    if (diff.text || [0, nothingToPush].includes(end.exitCode))
-      change.sealedDiff = await sealPart(this.#db, vault, session, "sealedDiff", diff);
-    const { repo } = this.#workspace.setupPlan;
-    if (session.push === "pending") {
-      change.push = end.exitCode === 0 ? "pushed" : end.exitCode === nothingToPush ? "nothing" : "failed";
-      if (change.push === "pushed" && repo) change.compareUrl = repoPages(repo.url).compare(branchOf(session));
-    }
-    if (change.push === "failed") {
-      const saved = await openPart(this.#db, vault, session, "sealedTranscript");
-      const text = `${saved?.text ?? ""}The push failed:\n${whole(output.text("stderr", "utf8")).slice(-4000)}`;
-      const transcript: Excerpt = { text, truncated: saved?.truncated ?? false };
-      change.sealedTranscript = await sealPart(this.#db, vault, session, "sealedTranscript", transcript);
-    }
-    if (Object.keys(change).length > 0) await this.#change(session, change);
+    await this.#send("DELETE", `/live/${session.id}`);
+    const isDone = session.isOverdue || (await finishWork(this.#deps, this.#workspace, this.#tunnel, session));
+    return isDone ? this.#end(session, "exited") : this.#lookIn(session, finishCheckMs);
   }
 
   async #refuse(session: SessionRecord, reason: "setup_failed" | "lost", text: string): Promise<void> {

@@ -1,6 +1,6 @@
 // A browser cannot put a token on a WebSocket, and a URL may be logged. So one is opened with a ticket, which is
 // good once and briefly, and whoever holds it open has their token's standing checked again for as long as they do.
-import { limits, notFound, PaddockError, type TicketRequest } from "@paddock/contract";
+import { egressPorts, limits, notFound, PaddockError, type TicketRequest } from "@paddock/contract";
 import { type Database, type Db, fromNow, jsonb, now, type Row, type Tx } from "@paddock/db";
 import { authorize, Caller, findActorAgain, may } from "@paddock/identity";
 import { hashToken, makeToken, type Vault } from "@paddock/vault";
@@ -12,9 +12,11 @@ import { findSession } from "./records.ts";
 export type Ticket = Row<"tickets">;
 
 /** Anyone in the organization may watch a session. A streamed command or a port is for the workspace's users. */
-async function checkTarget(tx: Tx, caller: Caller, workspace: WorkspaceRecord, { sessionId }: TicketRequest) {
+async function checkTarget(tx: Tx, caller: Caller, workspace: WorkspaceRecord, { sessionId, port }: TicketRequest) {
   const session = sessionId ? await findSession(tx, sessionId) : undefined;
   if (session && session.workspaceId !== workspace.id) throw notFound("session");
+  if (port && egressPorts.includes(port))
+    throw new PaddockError("invalid_request", `port: ${port} carries the workspace's egress, and cannot be forwarded.`);
   if (!session) authorize(caller.actor, "workspace.use", resourceOf(workspace));
   if (!workspace.runId || statusOf(workspace) !== "running") throw notRunning(workspace);
   if (session && session.generation !== workspace.generation)

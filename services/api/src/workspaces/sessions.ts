@@ -1,6 +1,7 @@
 import {
   Agent,
   AgentQuery,
+  Diff,
   Excerpt,
   NewSession,
   NewStream,
@@ -81,7 +82,7 @@ export const sessionRoutes = [
     summary: "Get what has changed since a session began, by default the latest",
     access: "user",
     query: z.object({ sessionId: TicketRequest.shape.sessionId }),
-    reply: Excerpt,
+    reply: Diff,
     handle: ({ ops, params, query, hungUp }) => ops.sessions.diff(params.workspaceId, query.sessionId, hungUp),
   }),
   route({

@@ -1,6 +1,6 @@
-import { allPages, dataOf, type Schemas } from "@paddock/sdk";
+import { dataOf, type Schemas } from "@paddock/sdk";
 import { define, option, wholeNumber } from "../../command.ts";
-import { type Context, pick } from "../../context.ts";
+import { findMember } from "../member/find.ts";
 
 interface Options {
   limit: string;
@@ -19,12 +19,6 @@ export const thresholdsOption = () =>
 export const describeBudget = ({ name, hard, limit, period, spent }: Schemas["Budget"]) =>
   `The budget ${name} ${hard ? "stops spending at" : "only alerts, toward"} ${limit} credits ${period === "total" ? "in total" : `a ${period}`}. Spent so far: ${spent}.`;
 
-async function findMember(context: Context, wanted: string): Promise<string> {
-  const org = await context.org();
-  const members = await allPages((query) => context.api.GET("/v1/orgs/{orgId}/members", { params: { ...org, query } }));
-  return pick(members, wanted, "member", "Give a member's name or id.").id;
-}
-
 export const budgetCreate = define<Options>({
   usage: "budget create <name>",
   summary: "Create a budget for the organization, a member or a workspace",
@@ -42,7 +36,7 @@ export const budgetCreate = define<Options>({
   ],
   async run(context, [name = ""], { limit, period, alertOnly, thresholds, workspace, member }) {
     const workspaceId = workspace === undefined ? null : (await context.workspace(workspace)).id;
-    const memberId = member === undefined ? null : await findMember(context, member);
+    const memberId = member === undefined ? null : (await findMember(context, member)).id;
     const body = { name, limit, period, hard: !alertOnly, thresholds, workspaceId, memberId };
     const budget = await dataOf(context.api.POST("/v1/orgs/{orgId}/budgets", { params: await context.org(), body }));
     context.terminal.result(budget, describeBudget(budget));

@@ -12,7 +12,7 @@ export const templateSet = define<WorkspaceOptions & { unsetEnv?: string[] }>({
     const existing = (await context.templates()).find((template) => template.name === name);
     const { name: _name, variables: _variables, updatedAt: _updatedAt, ...kept } = existing ?? {};
     const repo = options.repo ?? (options.ref === undefined ? undefined : existing?.repo?.url);
-    const { env, ...given } = await toSettings({ ...options, repo }, context.terminal.io);
+    const { env, ...given } = await toSettings({ ...options, repo }, context.terminal.io, existing?.egress);
     const body = {
       ...kept,
       ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),

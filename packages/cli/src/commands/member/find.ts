@@ -1,0 +1,32 @@
+import { allPages, dataOf, type Schemas } from "@paddock/sdk";
+import { option } from "../../command.ts";
+import { type Context, pick } from "../../context.ts";
+import { misuse } from "../../failures.ts";
+
+export type Role = Schemas["Member"]["role"];
+
+const roles: Role[] = ["viewer", "member", "admin", "owner"];
+
+export const roleOption = () => option("--role <role>", "what it may do").choices(roles).default("member");
+
+export function toRole(text: string): Role {
+  const role = roles.find((each) => each === text);
+  if (!role) throw misuse(`The role must be one of ${roles.join(", ")}.`);
+  return role;
+}
+
+export async function allMembers(context: Context) {
+  const org = await context.org();
+  return allPages((query) => context.api.GET("/v1/orgs/{orgId}/members", { params: { ...org, query } }));
+}
+
+/** By id, name or email address, or `me`. Anybody can take any name or address, so one that two have is refused. */
+export async function findMember(context: Context, given: string) {
+  const wanted = given === "me" ? (await dataOf(context.api.GET("/v1/me"))).id : given;
+  const members = (await allMembers(context)).map((member) => ({
+    id: member.id,
+    name: member.email?.toLowerCase() === wanted.toLowerCase() ? wanted : member.name,
+    member,
+  }));
+  return pick(members, wanted, "member", "See: agent cloud member list").member;
+}

@@ -1,0 +1,21 @@
+import { dataOf } from "@paddock/sdk";
+import { define } from "../../command.ts";
+import { misuse } from "../../failures.ts";
+import { toRole } from "./find.ts";
+
+export const memberGroup = define({
+  usage: "member group [group] [role]",
+  summary: "List the roles that the identity provider's groups give, or set one. The role none takes it away",
+  examples: ["member group", "member group platform admin", "member group contractors none"],
+  async run(context, [group, role]) {
+    if (group && !role) throw misuse("Give the group's role, or none.");
+    const params = await context.org();
+    let { groups } = await dataOf(context.api.GET("/v1/orgs/{orgId}/groups", { params }));
+    if (group && role) {
+      const given = role === "none" ? [] : [{ group, role: toRole(role) }];
+      const body = { groups: [...groups.filter((each) => each.group !== group), ...given] };
+      ({ groups } = await dataOf(context.api.PUT("/v1/orgs/{orgId}/groups", { params, body })));
+    }
+    context.terminal.table(groups, { group: (g) => g.group, role: (g) => g.role }, "No group gives a role.");
+  },
+});

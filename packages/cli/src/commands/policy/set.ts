@@ -1,0 +1,71 @@
+import { dataOf, type Schemas } from "@paddock/sdk";
+import { InvalidArgumentError } from "commander";
+import { define, durationMs, option } from "../../command.ts";
+import { misuse } from "../../failures.ts";
+
+const list = (text: string) => text.split(/[\s,]+/).filter(Boolean);
+
+function count(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number, or unset.");
+}
+
+function budget(text: string) {
+  const [limit, period = "month"] = text.split("/");
+  return { limit, period };
+}
+
+function onOrOff(text: string): boolean {
+  if (text === "on" || text === "off") return text === "on";
+  throw new InvalidArgumentError("It must be on or off.");
+}
+
+const rules: [keyof Schemas["Policy"], flag: string, description: string, read: (text: string) => unknown][] = [
+  ["allowedModels", "--models <models>", "the models that may be called, in which * stands for anything", list],
+  ["allowedSizes", "--sizes <sizes>", "the sizes that may run", list],
+  ["requireIsolation", "--isolation <kind>", "vm refuses the sandbox", String],
+  ["maxCreditsPerRequest", "--max-credits-per-request <credits>", "the cap on one model call", String],
+  ["memberBudget", "--member-budget <credits/period>", "a hard budget for each member", budget],
+  ["workspaceBudget", "--workspace-budget <credits/period>", "the same for each workspace", budget],
+  ["maxIdleMs", "--max-idle <time>", "the longest that a workspace may be idle", durationMs],
+  ["maxSessionMs", "--max-session <time>", "the longest session", durationMs],
+  ["maxRunningWorkspaces", "--max-running <count>", "workspaces running at once", count],
+  ["maxWorkspaces", "--max-workspaces <count>", "workspaces in all", count],
+  ["maxRunningPerMember", "--max-running-per-member <count>", "the same for each member", count],
+  ["maxWorkspacesPerMember", "--max-workspaces-per-member <count>", "the same for each member", count],
+  ["transcriptDays", "--keep-transcripts <days>", "how long ended sessions are kept", count],
+  ["connectionLogDays", "--keep-connections <days>", "how long connection logs are kept", count],
+  ["stoppedWorkspaceDays", "--keep-stopped <days>", "how long a stopped workspace and its disk are kept", count],
+  ["legalHold", "--legal-hold <on|off>", "suspend all purging (owners only)", onOrOff],
+];
+
+// Boxed, because commander takes null for no value.
+const options = rules.map(([, flag, description, read]) =>
+  option(flag, description).argParser((text) => ({ value: text === "unset" ? null : read(text) })),
+);
+
+export const policySet = define<Record<string, { value: unknown } | undefined>>({
+  usage: "policy set",
+  summary: "Set rules; the value unset removes one. For egress, see egress set --all-workspaces",
+  options: [...options, option("--ceilings", "set the operator's rules, which bind every organization")],
+  examples: [
+    "policy set --models 'claude-*' --member-budget 5000/month --max-running-per-member 3",
+    "policy set --max-idle unset",
+    "policy set --ceilings --isolation vm --max-workspaces 500",
+  ],
+  async run(context, _, given) {
+    const changes = rules.flatMap(([rule], index) => {
+      const box = given[options[index]?.attributeName() ?? ""];
+      return box ? [[rule, box.value]] : [];
+    });
+    if (changes.length === 0) throw misuse("Give a rule. See --help.");
+    const body = Object.fromEntries(changes);
+    const { api, terminal } = context;
+    const policy = given.ceilings
+      ? await dataOf(api.PATCH("/v1/ceilings", { body }))
+      : await dataOf(api.PATCH("/v1/orgs/{orgId}/policy", { params: await context.org(), body }));
+    terminal.result(policy, `Changed ${Object.keys(body).join(", ")}.`);
+    if (changes.some(([rule, value]) => value && String(rule).endsWith("Days")))
+      terminal.note("Nothing is deleted for three days. To see what will be: agent cloud retention");
+  },
+});
