@@ -48,7 +48,6 @@ async function bundle() {
     writeFileSync(`${path}.new`, outputFiles[0]?.contents ?? "");
     renameSync(`${path}.new`, path);
   }
-  // By URL, so that the browser's types stay out of the server's type check.
   const { buildConsole } = await import(new URL("../services/console/build.mjs", import.meta.url).href);
   await buildConsole(join(root, "dist/console"));
   cpSync(join(root, "infra/image"), join(root, "dist/image"), { recursive: true });

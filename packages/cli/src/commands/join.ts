@@ -12,7 +12,7 @@ export const join = define<{ name?: string }>({
   options: [option("--name <name>", "what others see, if this makes your account (default: your name here)")],
   examples: ["join 'https://paddock.example.com/invite?token=…'"],
   async run(context, [link = ""], { name = userInfo().username }) {
-    const [, server, token] = /^(\S+)\/invite\?token=(\w+)$/.exec(link.trim()) ?? [];
+    const [, server, token = ""] = /^(\S+)\/invite\?token=(\w+)$/.exec(link.trim()) ?? [];
     if (!server || !token) throw misuse("Give the whole link, in quotes. It has /invite?token= in it.");
     const url = normalizeUrl(server);
     const visitor = connect(url);
