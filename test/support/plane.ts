@@ -49,6 +49,9 @@ export async function startPlane(overrides = {}) {
     if (credits) await operator.ok("POST", `${path}/credits`, { amount: credits });
     async function as(role, name = role) {
       const { token, memberId } = await operator.ok("POST", `${path}/tokens`, { name, role });
+      return using(token, memberId);
+    }
+    function using(token, memberId) {
       const client = apiClient(api.url, token);
       async function workspace(body = {}) {
         const made = await client.ok("POST", `${path}/workspaces`, { name: `w${++serial}`, ...body });
@@ -60,9 +63,15 @@ export async function startPlane(overrides = {}) {
       }
       return { ...client, memberId, workspace, running };
     }
+    /** Somebody who has joined by invitation, with the CLI's kind of sign-in. */
+    async function person(role, name = role) {
+      const token = (await operator.ok("POST", `${path}/invitations`, { role })).url.split("=")[1];
+      const joined = await apiClient(api.url).ok("POST", "/v1/sign-in/invitation", { token, name, device: "CLI" });
+      return using(joined.token, (await apiClient(api.url, joined.token).ok("GET", "/v1/me")).id);
+    }
     const owner = await as("owner");
     const list = async (name) => (await owner.ok("GET", `${path}/${name}`)).items;
-    return { id, path, ...owner, as, list, balance: () => owner.ok("GET", `${path}/balance`) };
+    return { id, path, ...owner, as, person, list, balance: () => owner.ok("GET", `${path}/balance`) };
   }
 
   return { ...store, ...deps, deps, url: api.url, operator, tenant, logged, woken };

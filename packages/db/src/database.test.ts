@@ -47,11 +47,11 @@ test("a tenant's transaction sees and writes only its own organization", async (
   ).rejects.toThrow("permission denied");
 });
 
-test("every table that a tenant can read has row-level security, but for three that name no tenant", async () => {
+test("every table that a tenant can read has row-level security, but for those that name no tenant", async () => {
   const open = await admin`
     select relname from pg_class where relkind = 'r' and relnamespace = 'public'::regnamespace
       and has_table_privilege('paddock_tenant', oid, 'select') and not relrowsecurity order by 1`;
-  expect(open.map(({ relname }) => relname)).toEqual(["machine_prices", "price_lists", "replicas"]);
+  expect(open.map(({ relname }) => relname)).toEqual(["ceilings", "machine_prices", "price_lists", "replicas"]);
 });
 
 test("a named lock has one holder", async () => {

@@ -1,12 +1,17 @@
 // Walks the OpenAPI document, and holds every operation to the audience that it publishes.
 import { execFileSync } from "node:child_process";
+import { newId } from "@paddock/contract";
+import { createSignInLink } from "@paddock/identity";
 import { requestApproval } from "@paddock/workspaces";
 import { expect, test } from "vitest";
+import { WebSocket } from "ws";
 import { apiClient } from "#test/http.ts";
 import { startPlane } from "#test/plane.ts";
+import { enrolmentTokenOf } from "../../../packages/workspaces/src/runs.ts";
 
 const plane = await startPlane();
-const { body: document } = await apiClient(plane.url).call("GET", "/openapi.json");
+const nobody = apiClient(plane.url);
+const { body: document } = await nobody.call("GET", "/openapi.json");
 const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({ path, method: method.toUpperCase(), ...operation })),
 );
@@ -14,6 +19,12 @@ const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
 let serial = 0;
 const model = { inputUsdPerMTok: "1", outputUsdPerMTok: "1", contextTokens: 10, maxOutputTokens: 10 };
 const secret = { value: "value", hosts: ["a.test"] };
+const [stranger, elsewhere] = [await plane.tenant(), await plane.tenant()];
+const device = () => nobody.ok("POST", "/v1/sign-in/device", { name: "CLI" });
+async function invitation(org) {
+  return { token: (await org.ok("POST", `${org.path}/invitations`, { role: "viewer" })).url.split("=")[1] };
+}
+
 const bodies = {
   createWorkspace: () => ({ name: `w${++serial}`, start: false }),
   changeWorkspace: () => ({}),
@@ -27,13 +38,25 @@ const bodies = {
   exec: () => ({ command: ["true"] }),
   createSession: () => ({ command: ["true"] }),
   createStream: () => ({ command: ["true"] }),
-  createTicket: () => ({ sessionId: "SESSION" }),
+  createTicket: () => ({ sessionId: "its own" }),
   setTemplate: () => ({}),
   setVariable: () => ({ value: "v" }),
   setVariables: () => ({ env: { A: "v" } }),
   createOrg: () => ({ name: "o" }),
   changePolicy: () => ({}),
+  changeCeilings: () => ({}),
   createToken: () => ({ name: "t", role: "viewer" }),
+  changeMember: () => ({ role: "viewer" }),
+  createInvitation: () => ({ role: "viewer" }),
+  setGroups: () => ({ groups: [] }),
+  verifyAudit: () => ({}),
+  verifyInstallationAudit: () => ({}),
+  beginDeviceSignIn: () => ({ name: "CLI" }),
+  collectDeviceSignIn: async () => ({ deviceCode: (await device()).deviceCode }),
+  decideDevice: () => ({ approve: true }),
+  readInvitation: () => invitation(elsewhere),
+  joinAsNewPerson: async () => ({ ...(await invitation(elsewhere)), name: "new", device: "CLI" }),
+  acceptInvitation: () => invitation(elsewhere),
   grantCredit: () => ({ amount: "1" }),
   changeBillingSettings: () => ({ lowBalance: "1" }),
   setMachinePrice: () => ({ creditsPerMinute: "0" }),
@@ -49,52 +72,67 @@ const bodies = {
   setPrice: () => model,
 };
 
-/** From the least trusted up. Each audience names the first who is let in. */
-const ladder = ["stranger", "viewer", "member", "user", "admin", "owner", "operator"];
-const firstAllowed = {
-  anyone: "stranger",
-  person: "operator",
-  viewer: "viewer",
-  member: "member",
-  user: "user",
-  admin: "admin",
-  operator: "operator",
-};
-
+/** From the least trusted up. Each audience names the first who is let in. The stranger's is a service token. */
+const ladder = ["stranger", "viewer", "member", "user", "keeper", "admin", "owner", "operator"];
+const firstAllowed = { public: "stranger", anyone: "stranger", person: "viewer" };
 const needMachine = ["exec", "createSession", "createStream", "createTicket", "getDiff"];
+/** These could not be done a second time, so the first who may is the last to try. */
+const final = ["deleteOrg", "signOut", "acceptInvitation"];
 
-const stranger = await plane.tenant();
+/** All that a workspace holds, and what is good only elsewhere. */
+const { key, payer } = await stranger.running();
+const revoked = await stranger.ok("POST", `${stranger.path}/tokens`, { name: "revoked", role: "owner" });
+const expired = await stranger.ok("POST", `${stranger.path}/tokens`, { name: "expired", role: "owner" });
+await stranger.ok("DELETE", `${stranger.path}/tokens/${revoked.id}`);
+await plane.admin`update tokens set expires_at = now() where id = ${expired.id}`;
+const useless = [
+  undefined,
+  revoked.token,
+  expired.token,
+  key,
+  enrolmentTokenOf(plane.vault, payer.runId),
+  (await createSignInLink(plane.database.system, stranger.memberId, "")).split("=")[1],
+];
 
 test.each(operations)("$method $path", async ({ operationId, method, path, requestBody, "x-access": access }) => {
   expect(operationId in bodies, "an operation with a body needs a case here").toBe(requestBody !== undefined);
   const org = await plane.tenant();
   const callers = {
-    stranger,
-    viewer: await org.as("viewer"),
-    member: await org.as("member"),
-    user: await org.as("member"),
-    admin: await org.as("admin"),
-    owner: org,
+    stranger: operationId === "signOut" ? await stranger.as("viewer") : stranger,
     operator: plane.operator,
   };
+  for (const name of ladder.slice(1, -1)) callers[name] = await org.person(/user|keeper/.test(name) ? "member" : name);
   const made = async (route, id) => (await org.ok("POST", `${org.path}/${route}`, bodies[id]())).id;
   const sessionIn = (workspace) => org.ok("POST", `${workspace.path}/sessions`, bodies.createSession());
+  async function shared(body?) {
+    const workspace = await callers.keeper.workspace(body);
+    await org.ok("PUT", `${workspace.path}/shares/${callers.user.memberId}`);
+    return workspace;
+  }
   const parameters = {
     orgId: () => org.ok("PUT", `${org.path}/secrets/x`, secret).then(() => org.id),
     async workspaceId() {
-      const workspace = await callers.user.workspace({ start: false, env: path.includes("secrets") ? {} : { x: "1" } });
+      const workspace = await shared({ start: false, env: path.includes("secrets") ? {} : { x: "1" } });
       if (path.includes("secrets")) await org.ok("PUT", `${workspace.path}/secrets/x`, secret);
       return workspace.id;
     },
-    sessionId: async () => (await sessionIn(await callers.user.workspace())).id,
+    sessionId: async () => (await sessionIn(await shared())).id,
     async approvalId() {
-      const workspace = await callers.user.workspace({ egress: { mode: "ask" } });
+      const workspace = await shared({ egress: { mode: "ask" } });
       await plane.database.asSystem((tx) => requestApproval(tx, workspace, { host: "a.test", port: 443 }));
       return (await org.list("approvals")).at(-1).id;
     },
     tokenId: () => made("tokens", "createToken"),
     budgetId: () => made("budgets", "createBudget"),
     webhookId: () => made("webhooks", "createWebhook"),
+    invitationId: () => made("invitations", "createInvitation"),
+    memberId: async () => (await org.as("viewer")).memberId,
+    person: async () => (await org.person("viewer")).memberId,
+    userCode: async () => (await device()).userCode,
+    async signIn(client) {
+      const { body } = await client.call("POST", `${org.path}/tokens`, { name: "t", role: "viewer", personal: true });
+      return body.id ?? newId("tok");
+    },
     async name() {
       await org.ok("PUT", `${org.path}/templates/x`, {});
       return plane.operator.ok("PUT", "/v1/providers/x", bodies.setProvider()).then(() => "x");
@@ -102,24 +140,54 @@ test.each(operations)("$method $path", async ({ operationId, method, path, reque
     model: () => "x",
     size: () => "small",
   };
-  async function call(client, body = bodies[operationId]?.()) {
+  async function prepare(client) {
     let url = path;
-    for (const [whole, name] of path.matchAll(/\{(\w+)\}/g)) url = url.replace(whole, await parameters[name]());
-    if (!body?.sessionId) return client.call(method, url, body);
-    const workspace = await callers.user.workspace();
-    return client.call(method, `${workspace.path}/tickets`, { sessionId: (await sessionIn(workspace)).id });
+    for (const [whole, name] of path.matchAll(/\{(\w+)\}/g)) url = url.replace(whole, await parameters[name](client));
+    const body = await bodies[operationId]?.();
+    if (!body?.sessionId) return [method, url, body];
+    const workspace = await shared();
+    return [method, `${workspace.path}/tickets`, { sessionId: (await sessionIn(workspace)).id }];
   }
 
-  expect((await call(apiClient(plane.url))).status).toBe(401);
+  const request = await prepare(org);
+  for (const token of access === "public" ? [] : useless)
+    expect((await apiClient(plane.url, token).call(...request)).status, token).toBe(401);
   const isTenants = /Id\}/.test(path);
+  if (requestBody && isTenants) expect((await stranger.call(method, request[1], "{")).status).toBe(404);
   for (const [rank, name] of ladder.entries()) {
-    const { status, text } = await call(callers[name]);
-    if (rank < ladder.indexOf(firstAllowed[access]))
-      expect(status, name).toBe(name === "stranger" && isTenants ? 404 : 403);
-    // The workspace is stopped, so these get as far as its state.
+    const isRefused = rank < ladder.indexOf(firstAllowed[access] ?? access);
+    const { status, text } = await callers[name].call(...(isRefused ? request : await prepare(callers[name])));
+    if (isRefused) expect(status, name).toBe(name === "stranger" && isTenants ? 404 : 403);
+    // The workspace has no machine, so these get as far as its state.
     else expect(needMachine.includes(operationId) ? status === 409 : status < 300, `${name}: ${text}`).toBe(true);
+    if (!isRefused && final.includes(operationId)) break;
   }
-  if (requestBody && isTenants) expect((await call(stranger, "{")).status).toBe(404);
+});
+
+test("the WebSocket opens with nothing but a fresh ticket, whose token is still good, from no other site", async () => {
+  const org = await plane.tenant();
+  const statusOf = (path, headers = {}) =>
+    new Promise((resolve) => {
+      const socket = new WebSocket(plane.url.replace("http", "ws") + path, { headers });
+      socket.on("upgrade", ({ statusCode }) => resolve(statusCode)).on("open", () => socket.terminate());
+      socket.on("unexpected-response", (_, { statusCode }) => resolve(statusCode));
+    });
+  for (const token of [...useless, stranger.token, org.token])
+    expect(await statusOf(`/v1/attach?ticket=${token}`, { authorization: `Bearer ${token}` })).toBe(401);
+
+  const member = await org.person("member");
+  const workspace = await member.running();
+  const ticket = async () => (await member.ok("POST", `${workspace.path}/tickets`, { port: 3000 })).path;
+  expect(await statusOf(await ticket(), { origin: "http://127.0.0.1:3000" })).toBe(403);
+  expect(await statusOf(await ticket(), { host: "evil.test" })).toBe(421);
+  expect(await statusOf(await ticket(), { origin: plane.url })).toBe(101);
+  const [old, demoted, signedOut] = [await ticket(), await ticket(), await ticket()];
+  await plane.admin`update tickets set expires_at = now() where hash = sha256(${old.split("=")[1]}::text::bytea)`;
+  expect(await statusOf(old)).toBe(401);
+  await org.ok("PATCH", `${org.path}/members/${member.memberId}`, { role: "viewer" });
+  expect(await statusOf(demoted)).toBe(403);
+  await member.ok("POST", "/v1/me/sign-out");
+  expect(await statusOf(signedOut)).toBe(403);
 });
 
 test("the committed document and SDK types are current", () => {

@@ -1,0 +1,103 @@
+import { generateKeyPairSync } from "node:crypto";
+import { afterAll, beforeEach, expect, test } from "vitest";
+import { apiClient } from "#test/http.ts";
+import { browse, startIdentityProvider } from "#test/identity-provider.ts";
+import { startPlane } from "#test/plane.ts";
+
+const idp = await startIdentityProvider();
+afterAll(idp.close);
+const plane = await startPlane({ oidc: idp.settings });
+idp.register(plane.url);
+
+let serial = 0;
+beforeEach(() => {
+  idp.forgery = undefined;
+  idp.account = { sub: `s${++serial}`, name: "Dev", email: "dev@example.com", email_verified: true, groups: [] };
+});
+
+async function signIn(edit?, next = "/") {
+  const result = await browse(`${plane.url}/sign-in/oidc?next=${encodeURIComponent(next)}`, edit);
+  const headers = { cookie: result.cookie?.split(";")[0], origin: plane.url };
+  const call = (method, path, body?, more?) => apiClient(plane.url).call(method, path, body, { ...headers, ...more });
+  return { ...result, call, roles: async () => (await call("GET", "/v1/orgs")).body.items.map(({ role }) => role) };
+}
+
+test("a sign-in gives a cookie that scripts and other sites cannot use, and leads only to our own pages", async () => {
+  const { cookie, next, call } = await signIn(undefined, "/device?code=A");
+  expect([cookie, next]).toEqual([expect.stringMatching(/; HttpOnly; SameSite=Lax/), "/device?code=A"]);
+  expect((await call("GET", "/v1/me")).body).toMatchObject({ name: "Dev", operator: false });
+  expect((await call("PATCH", "/v1/me", {})).status).toBe(200);
+  for (const headers of [
+    { origin: "https://evil.test" },
+    { origin: "null" },
+    { origin: "http://127.0.0.1:1" },
+    { "sec-fetch-site": "same-site" },
+  ])
+    expect((await call("PATCH", "/v1/me", {}, headers)).status).toBe(403);
+  expect((await call("GET", "/v1/me", undefined, { "sec-fetch-site": "cross-site" })).status).toBe(403);
+  expect((await call("POST", "/v1/orgs", { name: "mine" })).status).toBe(403);
+  for (const away of ["//evil.test", "/\\evil.test", "https://evil.test", "/\t/evil.test"])
+    expect((await signIn(undefined, away)).next).toBe("/");
+  await call("POST", "/v1/me/sign-out");
+  expect((await call("GET", "/v1/me")).status).toBe(401);
+});
+
+const withParameter = (path, name) => (url) => {
+  if (url.pathname === path) url.searchParams.set(name, "w".repeat(43));
+  return url;
+};
+
+test.each([
+  ["a wrong state", { edit: withParameter("/sign-in/oidc/callback", "state") }],
+  ["a wrong nonce", { edit: withParameter("/auth", "nonce") }],
+  ["another's code challenge", { edit: withParameter("/auth", "code_challenge") }],
+  ["a wrong audience", { forgery: { aud: "another" } }],
+  ["a wrong issuer", { forgery: { iss: "https://evil.test" } }],
+  ["an expired token", { forgery: { exp: 1 } }],
+  ["a wrong signature", { forgery: { key: generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey } }],
+  ["an unverified address", { account: { email_verified: false } }],
+  ["an address that is not said to be verified", { account: { email_verified: undefined } }],
+])("%s signs nobody in, and is audited", async (_, { edit, forgery, account }) => {
+  idp.forgery = {};
+  expect((await signIn()).status).toBe(303);
+  Object.assign(idp, { forgery, account: { ...idp.account, ...account } });
+  expect(await signIn(edit)).toMatchObject({ status: 401, cookie: undefined });
+  const [entry] = (await plane.operator.ok("GET", "/v1/operator/audit")).items;
+  expect(entry).toMatchObject({ action: "user.sign_in_refused", address: "127.0.0.1" });
+});
+
+test("groups give roles at each sign-in, and take them away with the person's running workspaces", async () => {
+  const org = await plane.tenant();
+  const groups = [
+    { group: "dev", role: "member" },
+    { group: "platform", role: "admin" },
+  ];
+  await org.ok("PUT", `${org.path}/groups`, { groups });
+  const asOwners = { groups: [{ group: "dev", role: "owner" }] };
+  expect((await (await org.as("admin")).call("PUT", `${org.path}/groups`, asOwners)).status).toBe(403);
+  const inGroups = (...names) => {
+    idp.account.groups = names;
+    return signIn();
+  };
+  const first = await inGroups("dev", "platform", "constructor");
+  expect(await first.roles()).toEqual(["admin"]);
+  const { id } = (await first.call("POST", `${org.path}/workspaces`, { name: "w" })).body;
+  await inGroups("dev");
+  expect(await first.roles()).toEqual(["member"]);
+  await inGroups();
+  expect([await first.roles(), (await org.ok("GET", `/v1/workspaces/${id}`)).status]).toEqual([[], "stopped"]);
+});
+
+test("an invitation is for its verified address, whatever the profile says, and makes no account by itself", async () => {
+  const org = await plane.tenant();
+  const invite = async (email) =>
+    (await org.ok("POST", `${org.path}/invitations`, { role: "member", email })).url.split("=")[1];
+  const [other, own] = [await invite("other@example.com"), await invite("DEV@example.com")];
+  const { call, roles } = await signIn();
+  await call("PATCH", "/v1/me", { email: "other@example.com" });
+  expect((await call("POST", "/v1/me/invitations", { token: other })).status).toBe(403);
+  expect((await call("POST", "/v1/sign-in/invitation", { token: other, name: "n", device: "d" })).status).toBe(409);
+  await call("POST", "/v1/me/invitations", { token: own });
+  await signIn();
+  expect(await roles()).toEqual(["member"]);
+});
