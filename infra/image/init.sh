@@ -28,6 +28,18 @@ set -e
 umask 022
 
 mount -t proc -o hidepid=invisible proc /proc
+
+# Node is slow to load, so it does that beside all the rest. The daemon then waits for its settings.
+ulimit -c 0
+ulimit -n 65536
+enter="echo 0 >$group/cgroup.procs"' && exec /usr/bin/setpriv --reuid 1000 --regid 1000 --clear-groups --no-new-privs "$@"'
+mkfifo -m 600 /dev/settings
+{
+  /opt/paddock/bin/node --disable-sigusr1 /opt/paddock/guest.cjs /bin/busybox sh -c "$enter" sh </dev/settings || :
+  kill -USR1 1
+} &
+exec 4>/dev/settings
+
 mount -t sysfs sys /sys
 mkdir /dev/pts /dev/shm
 mount -t devpts -o mode=620,ptmxmode=666 pts /dev/pts
@@ -68,14 +80,9 @@ echo "$processes" >$group/pids.max
 read -r _ kibibytes _ </proc/meminfo
 echo $((kibibytes / 1024 - 256))M >$group/memory.max
 echo 25 >$group/cpu.weight
-ulimit -c 0
-ulimit -n 65536
-enter="echo 0 >$group/cgroup.procs"' && exec /usr/bin/setpriv --reuid 1000 --regid 1000 --clear-groups --no-new-privs "$@"'
-{
-  printf '%s\n' "$settings" |
-    /opt/paddock/bin/node --disable-sigusr1 /opt/paddock/guest.cjs /bin/busybox sh -c "$enter" sh || :
-  kill -USR1 1
-} 3>&- &
+
+printf '%s\n' "$settings" >&4
+exec 4>&-
 echo "paddock: started"
 
 # Waiting this way also reaps the orphans that init inherits.
