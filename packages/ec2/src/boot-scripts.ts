@@ -23,19 +23,11 @@ done
 [ -n "$found" ] || refuse "the volume $volume was not attached within 10 minutes"
 disk=/dev/$found
 
-# A new encrypted volume reads as noise, so blank means: no signature, and no spare copy of a damaged superblock.
-blkid --probe "$disk" >/dev/null && status=0 || status=$?
-if [ "$status" = 2 ]; then
-  ! dumpe2fs -h -o superblock=32768 -o blocksize=4096 "$disk" >/dev/null 2>&1 ||
-    refuse "the file system on $volume is damaged, and is left as it is"
-  mkfs.ext4 -q -b 4096 -m 0 -E nodiscard,root_owner=1000:1000 "$disk"
-fi
-[ "$(blkid --probe -o value -s TYPE "$disk")" = ext4 ] || refuse "$volume holds something else, and is left as it is"
-e2fsck -p "$disk" || [ $? -lt 4 ] || refuse "the file system on $volume needs repair by hand"
+problem=$(sh boot/file-system.sh "$disk") || refuse "$volume is left as it is: $problem"
 mkdir -p /home/agent
 mount -o nosuid,nodev "UUID=$(blkid --probe -o value -s UUID "$disk")" /home/agent
 resize2fs "$disk"
-[ "$status" != 2 ] || rmdir /home/agent/lost+found
+rmdir /home/agent/lost+found 2>/dev/null || :
 
 for name in $(getent passwd 1000 agent | cut -d: -f1 | sort -u); do userdel --force "$name"; done
 for name in $(getent group 1000 agent | cut -d: -f1 | sort -u); do groupdel --force "$name"; done
@@ -84,6 +76,18 @@ END
 systemctl start --no-block paddock.service
 `;
 
+/** A new encrypted volume reads as noise, so blank means: no signature, and no spare copy of a damaged superblock. */
+const fileSystem = `set -eu
+refuse() { echo "$*"; exit 1; }
+blkid --probe "$1" >&2 && status=0 || status=$?
+if [ "$status" = 2 ]; then
+  ! dumpe2fs -h -o superblock=32768 -o blocksize=4096 "$1" >/dev/null 2>&1 || refuse "its file system is damaged"
+  mkfs.ext4 -q -b 4096 -m 0 -E nodiscard,root_owner=1000:1000 "$1" >&2
+fi
+[ "$(blkid --probe -o value -s TYPE "$1")" = ext4 ] || refuse "it holds something other than ext4"
+e2fsck -p "$1" >&2 || [ $? -lt 4 ] || refuse "its file system needs repair by hand"
+`;
+
 const workspace = `set -eu
 cd /opt/paddock
 printf 'link set lo up\\naddress add 198.18.0.1/32 dev lo\\nroute add local 0.0.0.0/0 dev lo\\n' | ip -batch -
@@ -122,6 +126,7 @@ rm -r /run/apt
 
 export const bootFiles = {
   "machine.sh": machine,
+  "file-system.sh": fileSystem,
   "workspace.sh": workspace,
   "packages.sh": packages,
   hosts: "127.0.0.1 localhost workspace\n::1 localhost\n",

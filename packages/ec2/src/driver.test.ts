@@ -39,7 +39,7 @@ async function liveThrough(fleet) {
 }
 
 describe("no second instance, no orphan and no lost volume", () => {
-  test.each(faults)("with a %s at each call in turn", { timeout: 240_000 }, async (fault) => {
+  test.each(faults)("with each call in turn failed: %s", { timeout: 240_000 }, async (fault) => {
     const undisturbed = await startFleet(plane, { tickMs: 4000 });
     await liveThrough(undisturbed);
     const actions = undisturbed.standIn.calls.map(({ Action }) => Action);
@@ -268,7 +268,7 @@ describe("a disk", () => {
     const disk = await fleet.create();
     const [first, second] = [await fleet.start(disk), fleet.newMachine(disk)];
     for (let turn = 0; turn < 5; turn++) {
-      await expect(fleet.driver.startMachine(second)).rejects.toThrow("waiting");
+      await expect(fleet.driver.startMachine(second)).rejects.toThrow("has not had its turn");
       await fleet.tick();
     }
     expect(fleet.model.instances).toHaveLength(1);
@@ -296,6 +296,23 @@ describe("a disk", () => {
     const moved = fleet.open({ settings: { ...fleet.settings, subnetIds: ["subnet-b"] } });
     await expect(moved.startMachine(machine)).rejects.toThrow("Its disk is in us-east-1a, and PADDOCK_EC2_SUBNET_IDS");
   });
+});
+
+test("every call can be repeated, also by another worker", async () => {
+  const fleet = await startFleet(plane);
+  const disk = fleet.newDisk();
+  const machine = fleet.newMachine(disk);
+  const twice = async (call) => {
+    for (const driver of [fleet.driver, fleet.open()]) await fleet.patiently(() => call(driver));
+  };
+  await twice((driver) => driver.createDisk(disk));
+  await twice((driver) => driver.startMachine(machine));
+  expect([await fleet.driver.listMachines(), await fleet.driver.listDisks()]).toEqual([[machine.runId], [disk.workspaceId]]);
+  await twice((driver) => driver.destroyMachine(machine.runId));
+  await twice((driver) => driver.deleteDisk(disk.workspaceId));
+  await expect(fleet.start(disk)).rejects.toThrow("Its disk is missing.");
+  expect([fleet.model.instances.length, fleet.standIn.callsOf("CreateVolume").length]).toEqual([1, 1]);
+  await expectNothingLeft(fleet);
 });
 
 test("a second worker does nothing during the first one's turn", async () => {

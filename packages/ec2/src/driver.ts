@@ -27,7 +27,7 @@ type TenantDisk = DiskSpec & { orgId: OrgId };
 
 const accountKeptMs = 300_000;
 
-const waitFor = (row?: { note: string | null }) => new DriverWait(row?.note ?? "It is waiting for its turn with EC2.");
+const waitFor = (row?: { note: string | null }) => new DriverWait(row?.note ?? "It has not had its turn with EC2.");
 
 const sizeOf = ({ cpus, memoryMiB }: Resources): Size =>
   Size.options.find((size) => sizes[size].cpus >= cpus && sizes[size].memoryMiB >= memoryMiB) ?? "large";

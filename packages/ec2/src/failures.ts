@@ -44,7 +44,7 @@ export const explain = (event: string, code: string) => `${event} (${code}). ${a
 
 export const waitingNote = ({ kind, code }: Failure) =>
   kind === "throttled"
-    ? "EC2 is limiting requests, so it waits."
+    ? "EC2 is limiting requests."
     : kind === "early"
-      ? "It is waiting for EC2 to catch up."
+      ? "EC2 has yet to catch up."
       : `A call to EC2 failed (${code}) and is being tried again.`;

@@ -18,7 +18,7 @@ const mostAttachments = 3;
 const call = (action: InstanceCall["action"]): InstanceStep => ({ call: { action } });
 const wait = (note: string): InstanceStep => ({ change: { note } });
 const fail = (failure: string): InstanceStep => ({ change: { failure } });
-const releasing = wait("It is waiting for EC2 to detach its disk from the last machine.");
+const releasing = wait("EC2 is detaching its disk from the last machine.");
 
 /** The next instance type or subnet, or the failure if none is left. Only for an attempt that has surely failed. */
 export function afterShortage(row: InstanceRow, code: string): Partial<InstanceRow> {

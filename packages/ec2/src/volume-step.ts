@@ -30,7 +30,7 @@ function towardsGone(row: VolumeRow, tagged: Volume[]): VolumeStep {
   if (row.unanswered) return { call: { action: "createVolume" } };
   const volume = tagged.find(({ VolumeId }) => VolumeId === row.volumeId) ?? tagged.find((each) => !isGoing(each));
   if (volume?.State === "in-use" || volume?.State === "creating")
-    return { change: { note: "It is waiting for EC2 to let go of its disk." } };
+    return { change: { note: "EC2 has not let go of its disk." } };
   if (row.volumeId)
     return volume && isGoing(volume) ? { change: { volumeId: null } } : remove({ VolumeId: row.volumeId });
   return volume ? remove(volume) : { change: { stage: "gone" } };

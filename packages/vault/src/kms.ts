@@ -21,8 +21,13 @@ function bytesOf(bytes: Uint8Array | undefined): Buffer {
   return Buffer.from(bytes);
 }
 
+export interface KmsKeeper extends Keeper {
+  /** Gives the chosen key's ARN if that key is fit to wrap others. It only describes the key. */
+  check(): Promise<string>;
+}
+
 /** `keyId` is a key's id, alias or ARN. Without one, the keeper still follows a database that has moved to KMS. */
-export function kmsKeeper(keyId: string | undefined, config: KMSClientConfig = {}): Keeper {
+export function kmsKeeper(keyId: string | undefined, config: KMSClientConfig = {}): KmsKeeper {
   const clients = new Map<string | undefined, KMS>();
   let outage: { error: KeyUnavailable; untilMs: number } | undefined;
   let arn: string | undefined;
@@ -34,6 +39,9 @@ export function kmsKeeper(keyId: string | undefined, config: KMSClientConfig = {
     const requestHandler = { requestTimeout: attemptTimeoutMs, throwOnRequestTimeout: true };
     const kms =
       clients.get(region) ?? new KMS({ maxAttempts: 2, requestHandler, ...(region && { region }), ...config });
+    await kms.config.region().catch((cause) => {
+      throw new Error("KMS needs a region. Set AWS_REGION, or name the key by its ARN.", { cause });
+    });
     clients.set(region, kms);
     try {
       return await send(kms);
@@ -47,9 +55,13 @@ export function kmsKeeper(keyId: string | undefined, config: KMSClientConfig = {
     }
   }
 
-  async function chosen(): Promise<string> {
+  async function describe() {
     if (!keyId) throw new Error("PADDOCK_KMS_KEY_ID is not set.");
-    arn ??= (await call(keyId, (kms) => kms.describeKey({ KeyId: keyId }))).KeyMetadata?.Arn;
+    return (await call(keyId, (kms) => kms.describeKey({ KeyId: keyId }))).KeyMetadata;
+  }
+
+  async function chosen(): Promise<string> {
+    arn ??= (await describe())?.Arn;
     if (!arn) throw new Error(`KMS did not give the ARN of ${keyId}.`);
     return arn;
   }
@@ -58,6 +70,11 @@ export function kmsKeeper(keyId: string | undefined, config: KMSClientConfig = {
     description: `The KMS key ${keyId}`,
     keeps: (rootKeyId) => rootKeyId.startsWith("arn:"),
     chosen,
+    async check() {
+      const { Arn = "", KeyState, KeySpec } = (await describe()) ?? {};
+      if (KeyState === "Enabled" && KeySpec === "SYMMETRIC_DEFAULT") return Arn;
+      throw new Error(`${Arn} is ${KeyState} and ${KeySpec}, and must be enabled and symmetric.`);
+    },
     accepts: async (rootKeyId) => rootKeyId === (await chosen()),
     async wrap(KeyId, Plaintext, binding) {
       const request = { KeyId, Plaintext, EncryptionContext: contextOf(binding) };

@@ -12,8 +12,6 @@ const readInstallation = (db: Db) => db.selectFrom("installation").selectAll().e
 
 export const installationIdOf = async (db: Db) => (await readInstallation(db))?.id;
 
-export const rootKeyIdOf = async (db: Db) => (await readInstallation(db))?.rootKeyId;
-
 function wrongKey(keeper: Keeper, rootKeyId: string): Error {
   const remedy = rootKeyId.startsWith("file")
     ? "a key file. To move to KMS, run `paddock keys rotate`; otherwise unset PADDOCK_KMS_KEY_ID."
@@ -52,6 +50,8 @@ export class Vault {
       return Vault.open(db, keeper, ...others);
     }
     if (!(await keeper.accepts(installation.rootKeyId))) throw wrongKey(keeper, installation.rootKeyId);
+    // A key that is missing or damaged says so itself, which is more use than that it is the wrong one.
+    await keeper.chosen();
     const binding = { installationId: installation.id, scope: "installation" } as const;
     const key = await keeper.unwrap(installation, binding).catch((cause) => {
       if (cause instanceof KeyUnavailable) throw cause;

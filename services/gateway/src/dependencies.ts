@@ -17,7 +17,7 @@ export interface GatewayDependencies extends NameService {
   /** Where this host's machines look for a gateway's socket. */
   tunnelFolder: string;
   /** Where machines on a network are listened for, if there are any. */
-  guestPort?: number | undefined;
+  guestAddress?: { host: string; port: number } | undefined;
   /** The URL of Debian's archive. Its security updates are beside it, with -security added. */
   debianMirror?: string;
   agentPackages: Pick<AgentPackages, "file">;

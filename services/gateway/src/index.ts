@@ -10,12 +10,7 @@ import { listenForGuests } from "./local-socket.ts";
 import { listenOnNetwork } from "./network-listener.ts";
 import { Tunnels } from "./tunnels.ts";
 
-export interface Gateway extends ListeningService {
-  /** Where it listens for machines on a network. */
-  guestUrl: string | undefined;
-}
-
-export async function startGateway(deps: GatewayDependencies, port: number): Promise<Gateway> {
+export async function startGateway(deps: GatewayDependencies, port: number): Promise<ListeningService> {
   const id = newId("rep");
   const tunnels = new Tunnels(id, deps);
   const greet = tunnels.greet.bind(tunnels);
@@ -23,10 +18,10 @@ export async function startGateway(deps: GatewayDependencies, port: number): Pro
   const url = await listen(server, port, deps.host);
   const registration = await registerReplica(deps.database.system, deps.log, { id, service: "gateway", url });
   const guests = await listenForGuests(deps.tunnelFolder, id, greet);
-  const network = deps.guestPort === undefined ? undefined : await listenOnNetwork(deps, deps.guestPort, greet);
+  const network = deps.guestAddress && (await listenOnNetwork(deps, deps.guestAddress, greet));
+  if (network) deps.log.info({ url: network.url }, "listening for machines on the network");
   return {
     url,
-    guestUrl: network?.url,
     async stop() {
       await Promise.all([guests.stop(), network?.stop()]);
       await tunnels.close();

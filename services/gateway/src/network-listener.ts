@@ -12,7 +12,7 @@ const downloadWithinMs = 300_000;
 /** Takes tunnels from machines on a network, and gives them the bundle that they boot from. TLS ends in front of it. */
 export async function listenOnNetwork(
   { database, log }: Pick<GatewayDependencies, "database" | "log">,
-  port: number,
+  { host, port }: { host: string; port: number },
   onSocket: (socket: WebSocket) => void,
 ): Promise<ListeningService> {
   // Downloads share one copy. A digest joins the cache only once it is found, so guessing pushes nothing out.
@@ -44,7 +44,7 @@ export async function listenOnNetwork(
       response.writeHead(503).end();
     });
   });
-  const url = await listen(server, port).catch((cause) => {
+  const url = await listen(server, port, host).catch((cause) => {
     throw new Error(`Port ${port}, for guests, cannot be opened. Choose another with PADDOCK_GATEWAY_PORT.`, { cause });
   });
   return { url, stop };

@@ -1,0 +1,22 @@
+# The default target runs one service, as infra/ does on Fargate. `standalone` adds what sandboxes need, for compose.yaml.
+FROM node:24-bookworm-slim AS build
+WORKDIR /source
+COPY . .
+RUN npm ci --ignore-scripts && npm pack --pack-destination /tmp
+
+FROM node:24-bookworm-slim AS installed
+RUN --mount=from=build,source=/tmp,target=/packed npm install --global /packed/paddock-*.tgz
+ENV PADDOCK_STATE_DIR=/var/lib/paddock PADDOCK_CACHE_DIR=/var/cache/paddock
+ENTRYPOINT ["paddock"]
+
+FROM installed AS standalone
+RUN apt-get update \
+  && apt-get install --yes --no-install-recommends bubblewrap gocryptfs fuse3 iproute2 git openssh-client curl ca-certificates \
+  && rm -r /var/lib/apt/lists/*
+EXPOSE 7700
+CMD ["up"]
+
+FROM installed AS service
+ADD --chmod=644 https://truststore.pki.rds.amazonaws.com/global/global-bundle.pem /etc/ssl/rds.pem
+RUN install -d -o node -g node -m 700 /var/lib/paddock /var/cache/paddock
+USER node

@@ -1,0 +1,41 @@
+import type { App } from "aws-cdk-lib";
+
+const domain = [/^([a-z0-9-]+\.)+[a-z]{2,}$/, "a host name"] as const;
+
+const required = {
+  region: [/^[a-z]{2}(-[a-z]+)+-\d$/, "a region, such as us-east-1"],
+  apiDomain: domain,
+  gatewayDomain: domain,
+  certificateArn: [/^arn:[\w-]+:acm:[\w-]+:\d{12}:certificate\/\S+$/, "the ARN of an ACM certificate for both names"],
+  image: [/^[a-z0-9][\w./-]*:[\w.-]+$/, "an image in this account's ECR, such as paddock:0.1.0"],
+  guestImageId: [/^ami-[0-9a-f]+$/, "the id of a Debian AMI for x86-64"],
+  alarmEmail: [/^\S+@\S+$/, "an email address"],
+} as const;
+
+export interface Deployment extends Record<keyof typeof required, string> {
+  /** More of Paddock's settings, for every service. They are in clear in the template. */
+  settings: Record<string, string>;
+  /** The same for secret ones: each names a secret in Secrets Manager by its full ARN. */
+  secrets: Record<string, string>;
+}
+
+function isTextMap(value: unknown): value is Record<string, string> {
+  return value instanceof Object && !Array.isArray(value) && Object.values(value).every((each) => typeof each === "string");
+}
+
+/** Reads the app's context. The refusal names every faulty value. */
+export function readDeployment({ node }: App): Deployment {
+  const faults: string[] = [];
+  const values: Record<string, unknown> = {};
+  for (const [name, [pattern, meaning]] of Object.entries(required)) {
+    values[name] = node.tryGetContext(name);
+    if (!pattern.test(String(values[name] ?? ""))) faults.push(`${name} must be ${meaning}.`);
+  }
+  for (const name of ["settings", "secrets"]) {
+    values[name] = node.tryGetContext(name) ?? {};
+    if (!isTextMap(values[name])) faults.push(`${name} must be an object of strings.`);
+  }
+  if (values.apiDomain && values.apiDomain === values.gatewayDomain) faults.push("gatewayDomain must not be apiDomain.");
+  if (faults.length > 0) throw new Error(`In cdk.context.json, or with --context:\n${faults.join("\n")}`);
+  return values as unknown as Deployment;
+}

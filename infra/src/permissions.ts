@@ -1,0 +1,82 @@
+// What each task may ask of AWS. Only the worker may touch EC2, and only to make what packages/ec2 makes.
+import type { Stack } from "aws-cdk-lib";
+import { PolicyStatement } from "aws-cdk-lib/aws-iam";
+import type { IKey } from "aws-cdk-lib/aws-kms";
+import type { TaskName } from "./control-network.ts";
+import type { WorkspaceNetwork } from "./workspace-network.ts";
+
+export interface Resources {
+  secretsKey: IKey;
+  diskKey: IKey;
+  workspaces: WorkspaceNetwork;
+  guestImageId: string;
+}
+
+const allow = (actions: string[], resources: string[], conditions?: Record<string, unknown>) =>
+  new PolicyStatement({ actions, resources, conditions });
+
+const isTagged = { "aws:RequestTag/paddock:installation": "false", "aws:RequestTag/paddock:workspace": "false" };
+
+function ec2Statements(stack: Stack, { diskKey, workspaces, guestImageId }: Resources): PolicyStatement[] {
+  const arn = (resource: string, resourceName = "*", account = stack.account) =>
+    stack.formatArn({ service: "ec2", resource, resourceName, account });
+  const [instances, volumes, interfaces] = [arn("instance"), arn("volume"), arn("network-interface")];
+  const described = ["Instances", "Volumes", "Subnets", "Images", "SecurityGroups", "RouteTables", "InstanceTypeOfferings"];
+  const throughEc2 = { "kms:ViaService": `ec2.${stack.region}.amazonaws.com` };
+  return [
+    allow(described.map((kind) => `ec2:Describe${kind}`), ["*"]),
+    // A launch needs leave for each thing that it names, and no key pair is among these.
+    allow(
+      ["ec2:RunInstances"],
+      [
+        arn("image", guestImageId, ""),
+        arn("security-group", workspaces.group.securityGroupId),
+        ...workspaces.subnets.map(({ subnetId }) => arn("subnet", subnetId)),
+      ],
+    ),
+    allow(["ec2:RunInstances"], [instances], {
+      Null: { ...isTagged, "ec2:InstanceProfile": "true" },
+      StringEquals: { "ec2:MetadataHttpTokens": "required" },
+      NumericEquals: { "ec2:MetadataHttpPutResponseHopLimit": "1" },
+    }),
+    allow(["ec2:RunInstances"], [interfaces], { Null: isTagged, Bool: { "ec2:AssociatePublicIpAddress": "false" } }),
+    allow(["ec2:RunInstances", "ec2:CreateVolume"], [volumes], { Null: isTagged, Bool: { "ec2:Encrypted": "true" } }),
+    allow(["ec2:CreateTags"], [instances, volumes, interfaces], {
+      StringEquals: { "ec2:CreateAction": ["RunInstances", "CreateVolume"] },
+    }),
+    allow(["ec2:TerminateInstances", "ec2:AttachVolume", "ec2:ModifyVolume", "ec2:DeleteVolume"], [instances, volumes], {
+      Null: { "aws:ResourceTag/paddock:installation": "false" },
+    }),
+    // EC2 uses the disks' key in the worker's name. The worker cannot use it itself.
+    allow(
+      ["kms:Decrypt", "kms:DescribeKey", "kms:GenerateDataKeyWithoutPlaintext", "kms:ReEncryptFrom", "kms:ReEncryptTo"],
+      [diskKey.keyArn],
+      { StringEquals: throughEc2 },
+    ),
+    allow(["kms:CreateGrant"], [diskKey.keyArn], {
+      StringEquals: throughEc2,
+      Bool: { "kms:GrantIsForAWSResource": "true" },
+    }),
+  ];
+}
+
+/** All open secrets. Only the API, which makes organizations, and the operator wrap keys. */
+const keyUses: Partial<Record<TaskName, string[]>> = {
+  api: ["kms:Encrypt"],
+  operator: ["kms:Encrypt", "kms:ReEncryptFrom", "kms:ReEncryptTo"],
+};
+
+const channels = ["CreateControlChannel", "CreateDataChannel", "OpenControlChannel", "OpenDataChannel"];
+
+export function statementsFor(task: TaskName, stack: Stack, resources: Resources): PolicyStatement[] {
+  const { keyArn } = resources.secretsKey;
+  return [
+    allow(["kms:DescribeKey"], [keyArn]),
+    allow(["kms:Decrypt", ...(keyUses[task] ?? [])], [keyArn], {
+      Null: { "kms:EncryptionContext:paddock:installation": "false", "kms:EncryptionContext:paddock:scope": "false" },
+    }),
+    ...(task === "worker" ? ec2Statements(stack, resources) : []),
+    // For ECS Exec, by which the operator reads a token without its passing through a log.
+    ...(task === "operator" ? [allow(channels.map((name) => `ssmmessages:${name}`), ["*"])] : []),
+  ];
+}

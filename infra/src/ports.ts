@@ -1,0 +1,13 @@
+export { egressPorts } from "../../packages/contract/src/hosts.ts";
+
+export const ports = {
+  api: 7700,
+  router: 7701,
+  /** The gateway's, for machines. */
+  guests: 7702,
+  /** The gateway's, for the other services. */
+  gateway: 7703,
+  https: 443,
+  postgres: 5432,
+  redis: 6379,
+};

@@ -1,0 +1,121 @@
+// `paddock` itself, with stand-ins for EC2 and KMS. No guest boots on these instances: cloud-init.test.ts has that.
+import { globSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, describe, expect, test } from "vitest";
+import { awsEnv } from "#test/aws/clients.ts";
+import { ec2Env, startEc2 } from "#test/aws/ec2.ts";
+import { startKms } from "#test/aws/kms.ts";
+import { bin, run } from "#test/commands.ts";
+import { up } from "#test/installation.ts";
+import { scratch } from "#test/scratch.ts";
+
+const [ec2, kms] = [await startEc2(), await startKms()];
+afterAll(() => [ec2, kms].map(({ close }) => close()));
+const { model } = ec2;
+model.stepMs = 100;
+const aws = awsEnv({ ec2: ec2.url, kms: kms.url });
+const patiently = { timeout: 60_000 };
+
+async function stateOf({ api }, { path }) {
+  const { status, statusReason } = await api.ok("GET", path);
+  return `${status}: ${statusReason}`;
+}
+
+describe("the ec2 driver", () => {
+  const stateDir = join(scratch(), "state");
+  const env = { ...aws, ...ec2Env, PADDOCK_GATEWAY_URL: "wss://gateway.test", PADDOCK_KMS_KEY_ID: kms.createKey() };
+  const operate = (args, changes = {}) =>
+    run([...bin.paddock, ...args, "--driver", "ec2", "--state-dir", stateDir], { env: { ...env, ...changes } });
+  const bringUp = (changes = {}) => up({ stateDir, args: ["--driver", "ec2"], env: { ...env, ...changes } });
+  const attached = () => model.homes.filter(({ attachment }) => attachment?.status === "attached").length;
+
+  test("names each setting that it lacks", async () => {
+    const lacking = await operate(["up"], { PADDOCK_EC2_IMAGE_ID: "", PADDOCK_GATEWAY_URL: "" });
+    expect([lacking.code, lacking.stderr]).toEqual([1, expect.stringMatching(/needs PADDOCK_EC2_IMAGE_ID, PADDOCK_GATEWAY_URL\./)]);
+    expect((await operate(["up"], { AWS_REGION: "" })).stderr).toContain("Set AWS_REGION");
+  });
+
+  test("has its account and its root key checked by doctor", async () => {
+    expect(await operate(["doctor"])).toMatchObject({ code: 0, stdout: expect.stringContaining("ok    launching: allowed") });
+    kms.disabled.add(env.PADDOCK_KMS_KEY_ID);
+    const { code, stdout } = await operate(["doctor"], { PADDOCK_EC2_IMAGE_ID: "ami-2" });
+    kms.disabled.clear();
+    expect([code, stdout.match(/^FAIL +[^:]+/gm)]).toEqual([1, ["FAIL  image", "FAIL  root key in KMS"]]);
+  });
+
+  test("says what a start waits for and why it failed, outlives a kill, and leaves nothing running at exit", async () => {
+    let paddock = await bringUp({ PADDOCK_EC2_INSTANCE_TYPES: "small=t3.medium" });
+    model.full.add("t3.medium");
+    ec2.faultFor = ({ Action }) => Action === "RunInstances" && "throttled";
+    let workspace = await paddock.create({ env: { SECRET: "not for user data" } });
+    await expect.poll(() => stateOf(paddock, workspace), patiently).toBe("starting: Waiting. EC2 is limiting requests.");
+    ec2.faultFor = () => undefined;
+    await expect.poll(() => stateOf(paddock, workspace), patiently).toMatch(/^failed: .*InsufficientInstanceCapacity/);
+
+    model.full.clear();
+    ec2.faultFor = async ({ Action }) => {
+      if (Action !== "RunInstances") return undefined;
+      ec2.faultFor = () => undefined;
+      await paddock.process.stop("SIGKILL");
+      return "lost reply";
+    };
+    await paddock.api.ok("POST", `${workspace.path}/start`);
+    await expect.poll(() => model.instances.length, patiently).toBe(1);
+    paddock = await bringUp();
+    workspace = paddock.handle(workspace);
+    await expect.poll(attached, patiently).toBe(1);
+    expect(model.instances).toMatchObject([{ type: "t3.medium" }]);
+    expect(atob(model.instances[0].request.UserData)).not.toContain("not for user data");
+
+    expect((await paddock.process.stop()).code).toBe(0);
+    expect([model.live, model.homes]).toMatchObject([[], [{ state: "available" }]]);
+    paddock = await bringUp();
+    await expect.poll(attached, patiently).toBe(1);
+    await paddock.handle(workspace).stop();
+    expect(await stateOf(paddock, workspace)).toBe("stopped: null");
+    await paddock.handle(workspace).delete();
+    await expect.poll(() => [model.settle(), model.live, model.homes]).toEqual([undefined, [], []]);
+    expect(globSync("root.key*", { cwd: stateDir })).toEqual([]);
+    await paddock.process.stop();
+  });
+});
+
+describe("root keys", () => {
+  const stateDir = join(scratch(), "state");
+  const inKms = { ...aws, PADDOCK_KMS_KEY_ID: "alias/root" };
+  const arn = kms.createKey("alias/root");
+  const operate = (args, env) => run([...bin.paddock, ...args, "--state-dir", stateDir], { env });
+  let workspace = null;
+
+  test("are rotated, and moved to KMS, under a running workspace", async () => {
+    const paddock = await up({ stateDir, env: aws });
+    workspace = await paddock.running({ env: { SECRET: "kept" } });
+    expect((await operate(["keys", "rotate"], aws)).stdout).toMatch(/^Wrapped 2 keys .*\n.*root\.key\.\w+/);
+    expect((await operate(["keys", "rotate"], inKms)).stdout).toContain(`Wrapped 2 keys under ${arn}`);
+    await paddock.api.ok("POST", "/v1/orgs", { name: "made afterwards" });
+    expect((await operate(["keys", "rotate"], inKms)).stdout).toContain("Every key is already under");
+    expect(await workspace.sh("echo $SECRET | tee file")).toBe("kept\n");
+    await workspace.stop();
+    await paddock.process.stop();
+
+    for (const name of globSync("root.key*", { cwd: stateDir })) rmSync(join(stateDir, name));
+    for (const args of [["up"], ["keys", "rotate"]])
+      expect(await operate(args, aws)).toMatchObject({ code: 1, stderr: expect.stringContaining(`Set PADDOCK_KMS_KEY_ID`) });
+  });
+
+  test("with KMS down, a start waits with that reason, fails with it at its deadline, and loses nothing", async () => {
+    const paddock = await up({ stateDir, env: { ...inKms, PADDOCK_START_TIMEOUT_MS: "8000" } });
+    workspace = paddock.handle(workspace);
+    kms.isDown = () => true;
+    const reason = "KMS, which holds the root key, cannot be reached.";
+    const refused = await paddock.api.call("PUT", `${workspace.path}/env/OTHER`, { value: "v" });
+    expect([refused.status, refused.body.error.message]).toEqual([503, `${reason} Try again shortly.`]);
+    await paddock.api.ok("POST", `${workspace.path}/start`);
+    await expect.poll(() => stateOf(paddock, workspace)).toBe(`starting: Waiting. ${reason}`);
+    await expect.poll(() => stateOf(paddock, workspace), patiently).toMatch(new RegExp(`^failed: .* within 8 s. ${reason}$`));
+
+    kms.isDown = () => false;
+    await workspace.start();
+    expect(await workspace.sh("cat file; echo $SECRET")).toBe("kept\nkept\n");
+  });
+});

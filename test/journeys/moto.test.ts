@@ -1,0 +1,80 @@
+// moto is someone else's reading of AWS's API, so it catches what our own stand-ins might share with our code.
+import { KMS } from "@aws-sdk/client-kms";
+import { inspectAccount } from "@paddock/ec2";
+import { requirePrerequisites } from "@paddock/setup";
+import { kmsKeeper, rewrapKeys, Vault } from "@paddock/vault";
+import { EC2 } from "@aws-sdk/client-ec2";
+import { expect, test } from "vitest";
+import { clientConfig } from "#test/aws/clients.ts";
+import { startFleet } from "#test/aws/fleet.ts";
+import { start } from "#test/commands.ts";
+import { freshDatabase } from "#test/database.ts";
+import { startPlane } from "#test/plane.ts";
+
+const programs = await requirePrerequisites({ needs: ["moto"], mayUseApt: false });
+const moto = start(["sh", "-c", 'exec "$0" -H 127.0.0.1 -p 0 2>&1', programs("moto_server")]);
+const [endpoint] = await moto.printed(/http:\/\/127\.0\.0\.1:\d+/);
+const [ec2, kms] = [new EC2(clientConfig(endpoint)), new KMS(clientConfig(endpoint))];
+const [plane, blank] = [await startPlane(), await freshDatabase()];
+const newKey = async () => (await kms.createKey({})).KeyMetadata.Arn;
+
+test("a launch is private, encrypted and tagged, and its home outlives it", async () => {
+  const { VpcId } = (await ec2.createVpc({ CidrBlock: "10.64.0.0/16" })).Vpc;
+  const AvailabilityZone = "us-east-1b";
+  const { SubnetId } = (await ec2.createSubnet({ VpcId, AvailabilityZone, CidrBlock: "10.64.0.0/24" })).Subnet;
+  await ec2.modifySubnetAttribute({ SubnetId, MapPublicIpOnLaunch: { Value: true } });
+  const { GroupId } = await ec2.createSecurityGroup({ VpcId, GroupName: "machines", Description: "machines" });
+  const { Images } = await ec2.describeImages({ Owners: ["amazon"] });
+  const { ImageId } = Images.find(({ Architecture }) => Architecture === (process.arch === "x64" ? "x86_64" : "arm64"));
+  const KmsKeyId = await newKey();
+  const settings = { subnetIds: [SubnetId], securityGroupId: GroupId, imageId: ImageId, diskKeyId: KmsKeyId };
+  const fleet = await startFleet(plane, { endpoint, ...settings });
+  const faults = (await inspectAccount(fleet.ec2, fleet.settings)).filter(({ ok }) => !ok);
+  expect(faults.map(({ detail }) => detail)).toEqual([`${GroupId} reaches more than the gateway`]);
+
+  const disk = await fleet.create();
+  const machine = await fleet.start(disk);
+  const [instance, ...others] = (await ec2.describeInstances({})).Reservations.flatMap(({ Instances }) => Instances);
+  const { InstanceId, PublicIpAddress, IamInstanceProfile, KeyName } = instance;
+  expect([others, PublicIpAddress, IamInstanceProfile, KeyName]).toEqual([[], undefined, undefined, undefined]);
+  const owner = { installation: plane.vault.installationId, org: disk.orgId, workspace: disk.workspaceId };
+  const tags = (values) => Object.entries(values).map(([name, Value]) => ({ Key: `paddock:${name}`, Value }));
+  expect(instance).toMatchObject({
+    InstanceType: "t3.small",
+    MetadataOptions: { HttpTokens: "required", HttpPutResponseHopLimit: 1, HttpProtocolIpv6: "disabled" },
+    NetworkInterfaces: [{ SubnetId, Groups: [{ GroupId }] }],
+    Tags: tags({ ...owner, run: machine.runId }),
+  });
+  const volumes = async () => (await ec2.describeVolumes({})).Volumes;
+  const encrypted = { Encrypted: true, KmsKeyId, AvailabilityZone, Attachments: [{ InstanceId }] };
+  expect(await volumes()).toMatchObject([
+    { ...encrypted, Size: 10, Tags: tags(owner) },
+    { ...encrypted, Size: 16, Tags: tags({ ...owner, run: machine.runId }) },
+  ]);
+  const { UserData } = await ec2.describeInstanceAttribute({ InstanceId, Attribute: "userData" });
+  const userData = Buffer.from(UserData.Value, "base64");
+  expect(userData.length).toBeLessThan(16_384);
+  expect([machine.enrolmentToken, disk.key].map((text) => userData.includes(text))).toEqual([true, false]);
+
+  await fleet.destroy(machine);
+  expect([await volumes(), await fleet.driver.listDisks()]).toMatchObject([[{ Size: 10, Attachments: [] }], [disk.workspaceId]]);
+  await fleet.delete(disk);
+  expect(await volumes()).toEqual([]);
+});
+
+test("KMS gives back what it wrapped, also after a move to another key, and refuses another context", async () => {
+  const { database, admin } = blank;
+  const db = database.system;
+  await kms.createAlias({ AliasName: "alias/paddock", TargetKeyId: await newKey() });
+  const [first, second] = ["alias/paddock", await newKey()].map((keyId) => kmsKeeper(keyId, clientConfig(endpoint)));
+  const vault = await Vault.open(db, first);
+  await admin`insert into orgs (id, name) values ('org_a', 'a'), ('org_b', 'b')`;
+  for (const orgId of ["org_a", "org_b"]) await vault.createDataKey(db, orgId);
+  const sealed = await vault.seal(db, ["org_a", "name"], "value");
+
+  expect(await rewrapKeys(database, [second])).toBe(3);
+  await admin`update data_keys set wrapped_key = (select wrapped_key from data_keys where org_id = 'org_a')`;
+  const reopened = await Vault.open(db, second);
+  expect(await reopened.unseal(db, ["org_a", "name"], sealed)).toBe("value");
+  await expect(reopened.seal(db, ["org_b"], "value")).rejects.toMatchObject({ name: "InvalidCiphertextException" });
+});
