@@ -10,7 +10,17 @@ const bundles = [
   // As CommonJS it boots far sooner: importing a built-in module also loads all that it would load lazily.
   { entry: "packages/guest/src/main.ts", name: "guest.cjs", target: "node24" },
   { entry: "packages/compute/src/qemu/keeper.ts", name: "keeper.cjs", target: "node24" },
+  { entry: "scripts/aws-clients.ts", name: "aws.js", target: "node24" },
 ];
+
+/**
+ * Leaves AWS's clients out of `paddock`, which then does not even parse them unless it needs them.
+ * @type {import("esbuild").Plugin}
+ */
+const awsApart = {
+  name: "aws-apart",
+  setup: ({ onResolve }) => onResolve({ filter: /^@aws-sdk\/client-/ }, () => ({ path: "./aws.js", external: true })),
+};
 
 const requireForModules =
   "import { createRequire as __from } from 'node:module'; const require = __from(import.meta.url);";
@@ -39,6 +49,7 @@ async function bundle() {
       write: false,
       platform: "node",
       target,
+      ...(name === "aws.js" ? { mainFields: ["module", "main"] } : { plugins: [awsApart] }),
       // Optional native speed-ups and BullMQ's other back ends, all loaded only if present.
       external: ["bufferutil", "utf-8-validate", "msgpackr-extract", "pg", "redis"],
       ...(name.endsWith(".cjs") ? { format: "cjs" } : { format: "esm", banner: { js: requireForModules } }),

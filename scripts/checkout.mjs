@@ -19,6 +19,15 @@ export function isInstalled() {
   );
 }
 
+/** infra/ is a project of its own, so that only those who check or deploy it install CDK. */
+export function ensureInfraInstalled() {
+  if (modifiedAt("infra/node_modules/.package-lock.json") >= modifiedAt("infra/package-lock.json")) return;
+  console.error("Installing the dependencies of infra/");
+  const folder = join(root, "infra");
+  const flags = ["--prefix", folder, "--ignore-scripts", "--loglevel=error"];
+  if (spawnSync("npm", ["ci", ...flags], { cwd: folder, stdio: ["ignore", 2, 2] }).status !== 0) process.exit(1);
+}
+
 /** @param {string} folder @returns {string[]} */
 function sourcesIn(folder) {
   return readdirSync(join(root, folder), { withFileTypes: true })
@@ -28,7 +37,7 @@ function sourcesIn(folder) {
 
 /** Changes whenever a file that goes into the bundles does. */
 export function sourceStamp() {
-  const files = ["package.json", "package-lock.json", "scripts/build.mjs"].concat(
+  const files = ["package.json", "package-lock.json", "scripts/build.mjs", "scripts/aws-clients.ts"].concat(
     ["packages", "services", "migrations", "infra/image"].flatMap(sourcesIn),
   );
   return createHash("sha256")

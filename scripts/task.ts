@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { ensureBuilt, root } from "./checkout.mjs";
+import { ensureBuilt, ensureInfraInstalled, root } from "./checkout.mjs";
 
 const tool = (name: string) => join(root, "node_modules/.bin", name);
 
@@ -19,6 +19,7 @@ const [name = "", ...rest] = process.argv.slice(2);
 const task = tasks[name];
 if (!task) throw new Error(`Unknown task "${name}". The tasks are: ${Object.keys(tasks).join(", ")}.`);
 ensureBuilt();
+if (name === "test" || name === "check") ensureInfraInstalled();
 
 let env: NodeJS.ProcessEnv = {
   ...process.env,
@@ -37,9 +38,10 @@ if (task.runsProduct) {
   );
   // What needs a VM then fails with the same words, and the rest can still run.
   if (task.runsVms)
-    await requirePrerequisites({ needs: ["qemu", "image"], mayUseApt: true }).catch((error: Error) =>
-      console.error(error.message),
-    );
+    await requirePrerequisites({
+      needs: ["qemu", "image", ...(name === "test" ? (["moto", "cloud-init"] as const) : [])],
+      mayUseApt: true,
+    }).catch((error: Error) => console.error(error.message));
   // `up` adopts the provider keys that it finds, so nothing of the developer's may reach it.
   const inherited = /^(ANTHROPIC_|OPENAI_|CLAUDE_|AWS_|XDG_|PG|PADDOCK_(?!CACHE_DIR)|DATABASE_URL|REDIS_URL)/;
   home = mkdtempSync(join(tmpdir(), "paddock-home-"));

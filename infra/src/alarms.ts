@@ -16,7 +16,12 @@ import type { Stores } from "./stores.ts";
 export class Alarms extends Construct {
   readonly #topic: Topic;
 
-  constructor(scope: Construct, id: string, email: string, watched: { services: Services; stores: Stores; balancers: Balancers }) {
+  constructor(
+    scope: Construct,
+    id: string,
+    email: string,
+    watched: { services: Services; stores: Stores; balancers: Balancers },
+  ) {
     super(scope, id);
     const { services, stores, balancers } = watched;
     // CloudWatch cannot publish under the key that AWS manages for SNS.
@@ -41,8 +46,18 @@ export class Alarms extends Construct {
       this.#below(`${name}Tasks`, `The ${name} has lost a replica`, tasks, 2);
     }
     const { metrics } = balancers.api;
-    this.#above("ApiErrors", "The API is failing requests", metrics.httpCodeTarget(HttpCodeTarget.TARGET_5XX_COUNT), 25);
-    this.#above("ApiUnreachable", "The balancer cannot reach the API", metrics.httpCodeElb(HttpCodeElb.ELB_5XX_COUNT), 25);
+    this.#above(
+      "ApiErrors",
+      "The API is failing requests",
+      metrics.httpCodeTarget(HttpCodeTarget.TARGET_5XX_COUNT),
+      25,
+    );
+    this.#above(
+      "ApiUnreachable",
+      "The balancer cannot reach the API",
+      metrics.httpCodeElb(HttpCodeElb.ELB_5XX_COUNT),
+      25,
+    );
     this.#below("Gateways", "No gateway takes tunnels", balancers.gatewayTargets.metrics.healthyHostCount(), 1);
     this.#above("PostgresCpu", "Postgres is short of CPU", stores.postgres.metricCPUUtilization(), 80);
     this.#below("PostgresSpace", "Postgres is short of space", stores.postgres.metricFreeStorageSpace(), 4 * 2 ** 30);
@@ -57,9 +72,24 @@ export class Alarms extends Construct {
       services.logs
         .addMetricFilter(metricName, { metricNamespace: "Paddock", metricName, filterPattern })
         .metric({ statistic: "Sum" });
-    this.#above("Errors", "A service logged an error", logged("Errors", FilterPattern.stringValue("$.level", "=", "error")), 0);
-    this.#above("Ec2", "Calls to EC2 are failing or throttled", logged("Ec2Failures", FilterPattern.exists("$.ec2Error")), 10);
-    this.#above("Kms", "The root key cannot be used", logged("KmsFailures", FilterPattern.allTerms("KMS", "root key")), 0);
+    this.#above(
+      "Errors",
+      "A service logged an error",
+      logged("Errors", FilterPattern.stringValue("$.level", "=", "error")),
+      0,
+    );
+    this.#above(
+      "Ec2",
+      "Calls to EC2 are failing or throttled",
+      logged("Ec2Failures", FilterPattern.exists("$.ec2Error")),
+      10,
+    );
+    this.#above(
+      "Kms",
+      "The root key cannot be used",
+      logged("KmsFailures", FilterPattern.allTerms("KMS", "root key")),
+      0,
+    );
   }
 
   #above(id: string, text: string, metric: Metric, threshold: number): void {

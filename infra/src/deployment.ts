@@ -20,7 +20,9 @@ export interface Deployment extends Record<keyof typeof required, string> {
 }
 
 function isTextMap(value: unknown): value is Record<string, string> {
-  return value instanceof Object && !Array.isArray(value) && Object.values(value).every((each) => typeof each === "string");
+  return (
+    value instanceof Object && !Array.isArray(value) && Object.values(value).every((each) => typeof each === "string")
+  );
 }
 
 /** Reads the app's context. The refusal names every faulty value. */
@@ -35,7 +37,8 @@ export function readDeployment({ node }: App): Deployment {
     values[name] = node.tryGetContext(name) ?? {};
     if (!isTextMap(values[name])) faults.push(`${name} must be an object of strings.`);
   }
-  if (values.apiDomain && values.apiDomain === values.gatewayDomain) faults.push("gatewayDomain must not be apiDomain.");
+  if (values.apiDomain && values.apiDomain === values.gatewayDomain)
+    faults.push("gatewayDomain must not be apiDomain.");
   if (faults.length > 0) throw new Error(`In cdk.context.json, or with --context:\n${faults.join("\n")}`);
   return values as unknown as Deployment;
 }

@@ -21,10 +21,21 @@ function ec2Statements(stack: Stack, { diskKey, workspaces, guestImageId }: Reso
   const arn = (resource: string, resourceName = "*", account = stack.account) =>
     stack.formatArn({ service: "ec2", resource, resourceName, account });
   const [instances, volumes, interfaces] = [arn("instance"), arn("volume"), arn("network-interface")];
-  const described = ["Instances", "Volumes", "Subnets", "Images", "SecurityGroups", "RouteTables", "InstanceTypeOfferings"];
+  const described = [
+    "Instances",
+    "Volumes",
+    "Subnets",
+    "Images",
+    "SecurityGroups",
+    "RouteTables",
+    "InstanceTypeOfferings",
+  ];
   const throughEc2 = { "kms:ViaService": `ec2.${stack.region}.amazonaws.com` };
   return [
-    allow(described.map((kind) => `ec2:Describe${kind}`), ["*"]),
+    allow(
+      described.map((kind) => `ec2:Describe${kind}`),
+      ["*"],
+    ),
     // A launch needs leave for each thing that it names, and no key pair is among these.
     allow(
       ["ec2:RunInstances"],
@@ -44,9 +55,13 @@ function ec2Statements(stack: Stack, { diskKey, workspaces, guestImageId }: Reso
     allow(["ec2:CreateTags"], [instances, volumes, interfaces], {
       StringEquals: { "ec2:CreateAction": ["RunInstances", "CreateVolume"] },
     }),
-    allow(["ec2:TerminateInstances", "ec2:AttachVolume", "ec2:ModifyVolume", "ec2:DeleteVolume"], [instances, volumes], {
-      Null: { "aws:ResourceTag/paddock:installation": "false" },
-    }),
+    allow(
+      ["ec2:TerminateInstances", "ec2:AttachVolume", "ec2:ModifyVolume", "ec2:DeleteVolume"],
+      [instances, volumes],
+      {
+        Null: { "aws:ResourceTag/paddock:installation": "false" },
+      },
+    ),
     // EC2 uses the disks' key in the worker's name. The worker cannot use it itself.
     allow(
       ["kms:Decrypt", "kms:DescribeKey", "kms:GenerateDataKeyWithoutPlaintext", "kms:ReEncryptFrom", "kms:ReEncryptTo"],
@@ -77,6 +92,13 @@ export function statementsFor(task: TaskName, stack: Stack, resources: Resources
     }),
     ...(task === "worker" ? ec2Statements(stack, resources) : []),
     // For ECS Exec, by which the operator reads a token without its passing through a log.
-    ...(task === "operator" ? [allow(channels.map((name) => `ssmmessages:${name}`), ["*"])] : []),
+    ...(task === "operator"
+      ? [
+          allow(
+            channels.map((name) => `ssmmessages:${name}`),
+            ["*"],
+          ),
+        ]
+      : []),
   ];
 }

@@ -71,7 +71,10 @@ export class Services extends Construct {
 
     // The API's tasks migrate before they serve, and the other services are deployed after the API.
     const { taskDefinition } = api;
-    const migration = taskDefinition.addContainer("migrate", { ...this.#container("api", ["migrate"]), essential: false });
+    const migration = taskDefinition.addContainer("migrate", {
+      ...this.#container("api", ["migrate"]),
+      essential: false,
+    });
     const condition = ecs.ContainerDependencyCondition.SUCCESS;
     taskDefinition.defaultContainer?.addContainerDependencies({ container: migration, condition });
     for (const other of Object.values(others)) other.node.defaultChild?.node.addDependency(api);
@@ -108,7 +111,8 @@ export class Services extends Construct {
   #task(name: TaskName): ecs.FargateTaskDefinition {
     const cpu = cpuUnits[name];
     const task = new ecs.FargateTaskDefinition(this, `${name}Task`, { cpu, memoryLimitMiB: 2 * cpu });
-    for (const statement of statementsFor(name, Stack.of(this), this.#props.resources)) task.addToTaskRolePolicy(statement);
+    for (const statement of statementsFor(name, Stack.of(this), this.#props.resources))
+      task.addToTaskRolePolicy(statement);
     waive(task, "ECS2", "The variables are addresses and ids. Passwords come from Secrets Manager.");
     waive(task.obtainExecutionRole(), "IAM5[Resource::*]", "ecr:GetAuthorizationToken takes no resource.");
     if (name === "worker")

@@ -10,7 +10,8 @@ import { waive } from "./waive.ts";
 
 /** The Dockerfile puts RDS's authorities here. */
 const authorities = "/etc/ssl/rds.pem";
-const noRotation = "Tasks read it once, at start, so a rotation would cut off those that run. docs/aws.md says how to change it.";
+const noRotation =
+  "Tasks read it once, at start, so a rotation would cut off those that run. docs/aws.md says how to change it.";
 
 /** Postgres and Redis. */
 export class Stores extends Construct {

@@ -60,7 +60,8 @@ export class WorkspaceNetwork extends Construct {
 
   /** Neither groups nor ACLs filter Amazon's resolver, and a query can carry data out. */
   #limitNames(domain: string): void {
-    const list = (name: string, domains: string[]) => new resolver.CfnFirewallDomainList(this, name, { domains }).attrId;
+    const list = (name: string, domains: string[]) =>
+      new resolver.CfnFirewallDomainList(this, name, { domains }).attrId;
     const rules = new resolver.CfnFirewallRuleGroup(this, "Names", {
       firewallRules: [
         { priority: 1, action: "ALLOW", firewallDomainListId: list("GatewayName", [domain]) },

@@ -5,12 +5,13 @@ import { afterAll, describe, expect, test } from "vitest";
 import { awsEnv } from "#test/aws/clients.ts";
 import { ec2Env, startEc2 } from "#test/aws/ec2.ts";
 import { startKms } from "#test/aws/kms.ts";
-import { bin, run } from "#test/commands.ts";
+import { bin, run, stopProcesses } from "#test/commands.ts";
 import { up } from "#test/installation.ts";
 import { scratch } from "#test/scratch.ts";
 
 const [ec2, kms] = [await startEc2(), await startKms()];
-afterAll(() => [ec2, kms].map(({ close }) => close()));
+// `up` needs EC2 in order to stop.
+afterAll(() => stopProcesses().then(() => [ec2, kms].map(({ close }) => close())));
 const { model } = ec2;
 model.stepMs = 100;
 const aws = awsEnv({ ec2: ec2.url, kms: kms.url });
@@ -31,12 +32,18 @@ describe("the ec2 driver", () => {
 
   test("names each setting that it lacks", async () => {
     const lacking = await operate(["up"], { PADDOCK_EC2_IMAGE_ID: "", PADDOCK_GATEWAY_URL: "" });
-    expect([lacking.code, lacking.stderr]).toEqual([1, expect.stringMatching(/needs PADDOCK_EC2_IMAGE_ID, PADDOCK_GATEWAY_URL\./)]);
+    expect([lacking.code, lacking.stderr]).toEqual([
+      1,
+      expect.stringMatching(/needs PADDOCK_EC2_IMAGE_ID, PADDOCK_GATEWAY_URL\./),
+    ]);
     expect((await operate(["up"], { AWS_REGION: "" })).stderr).toContain("Set AWS_REGION");
   });
 
   test("has its account and its root key checked by doctor", async () => {
-    expect(await operate(["doctor"])).toMatchObject({ code: 0, stdout: expect.stringContaining("ok    launching: allowed") });
+    expect(await operate(["doctor"])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("ok    launching: allowed"),
+    });
     kms.disabled.add(env.PADDOCK_KMS_KEY_ID);
     const { code, stdout } = await operate(["doctor"], { PADDOCK_EC2_IMAGE_ID: "ami-2" });
     kms.disabled.clear();
@@ -48,7 +55,9 @@ describe("the ec2 driver", () => {
     model.full.add("t3.medium");
     ec2.faultFor = ({ Action }) => Action === "RunInstances" && "throttled";
     let workspace = await paddock.create({ env: { SECRET: "not for user data" } });
-    await expect.poll(() => stateOf(paddock, workspace), patiently).toBe("starting: Waiting. EC2 is limiting requests.");
+    await expect
+      .poll(() => stateOf(paddock, workspace), patiently)
+      .toBe("starting: Waiting. EC2 is limiting requests.");
     ec2.faultFor = () => undefined;
     await expect.poll(() => stateOf(paddock, workspace), patiently).toMatch(/^failed: .*InsufficientInstanceCapacity/);
 
@@ -100,7 +109,10 @@ describe("root keys", () => {
 
     for (const name of globSync("root.key*", { cwd: stateDir })) rmSync(join(stateDir, name));
     for (const args of [["up"], ["keys", "rotate"]])
-      expect(await operate(args, aws)).toMatchObject({ code: 1, stderr: expect.stringContaining(`Set PADDOCK_KMS_KEY_ID`) });
+      expect(await operate(args, aws)).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining(`Set PADDOCK_KMS_KEY_ID`),
+      });
   });
 
   test("with KMS down, a start waits with that reason, fails with it at its deadline, and loses nothing", async () => {
@@ -112,7 +124,9 @@ describe("root keys", () => {
     expect([refused.status, refused.body.error.message]).toEqual([503, `${reason} Try again shortly.`]);
     await paddock.api.ok("POST", `${workspace.path}/start`);
     await expect.poll(() => stateOf(paddock, workspace)).toBe(`starting: Waiting. ${reason}`);
-    await expect.poll(() => stateOf(paddock, workspace), patiently).toMatch(new RegExp(`^failed: .* within 8 s. ${reason}$`));
+    await expect
+      .poll(() => stateOf(paddock, workspace), patiently)
+      .toMatch(new RegExp(`^failed: .* within 8 s. ${reason}$`));
 
     kms.isDown = () => false;
     await workspace.start();

@@ -40,7 +40,7 @@ describe.each(Object.keys(drivers))("the %s driver", (name) => {
     gateway = await listenForGuests(tunnelFolder, "gateway", async (socket) => claims.push(await challenge(socket)));
     reopen = () => open({ ...settings, stateDir, tunnelFolder });
     driver = reopen();
-    disk = { workspaceId: newId("ws"), key: "k".repeat(64), resources: sizes.small };
+    disk = { workspaceId: newId("ws"), orgId: newId("org"), key: "k".repeat(64), resources: sizes.small };
     await driver.createDisk(disk);
   });
 

@@ -55,13 +55,17 @@ describe("the workspaces' VPC", () => {
   const vpc = () => one("EC2::VPC", "Workspaces").id;
 
   test("holds the machines' subnets, and has no route, gateway or peer", () => {
-    const subnets = envOf("worker").PADDOCK_EC2_SUBNET_IDS.split(",").map((id) => one("EC2::Subnet", id));
+    const subnets = envOf("worker")
+      .PADDOCK_EC2_SUBNET_IDS.split(",")
+      .map((id) => one("EC2::Subnet", id));
     expect(subnets).toMatchObject(Array(2).fill({ VpcId: vpc(), MapPublicIpOnLaunch: false }));
     const tables = all("EC2::RouteTable").filter(({ VpcId }) => VpcId === vpc());
     expect(all("EC2::Route").filter(({ RouteTableId }) => tables.some(({ id }) => id === RouteTableId))).toEqual([]);
     const inVpc = resources.filter((each) => JSON.stringify(each).includes(`"${vpc()}"`)).map(({ type }) => type);
     expect([...new Set(inVpc)].sort()).toEqual([
-      ...["FlowLog", "NetworkAcl", "RouteTable", "SecurityGroup", "Subnet", "VPC", "VPCEndpoint"].map((name) => `EC2::${name}`),
+      ...["FlowLog", "NetworkAcl", "RouteTable", "SecurityGroup", "Subnet", "VPC", "VPCEndpoint"].map(
+        (name) => `EC2::${name}`,
+      ),
       "Route53::HostedZone",
       "Route53Resolver::FirewallRuleGroupAssociation",
     ]);
@@ -69,7 +73,10 @@ describe("the workspaces' VPC", () => {
 
   test("lets nothing in to a machine, and lets a machine out only to the gateway's port for guests", () => {
     const [machines, endpoint] = [envOf("worker").PADDOCK_EC2_SECURITY_GROUP_ID, one("EC2::VPCEndpoint")];
-    expect([rulesOf(machines, "Ingress"), rulesOf(machines, "Egress")]).toEqual([[], [`tcp 443 ${endpoint.SecurityGroupIds}`]]);
+    expect([rulesOf(machines, "Ingress"), rulesOf(machines, "Egress")]).toEqual([
+      [],
+      [`tcp 443 ${endpoint.SecurityGroupIds}`],
+    ]);
     const service = one("EC2::VPCEndpointService");
     expect(endpoint.ServiceName).toContain(service.id);
     const listeners = all("ElasticLoadBalancingV2::Listener").filter((each) =>
@@ -92,16 +99,25 @@ describe("the workspaces' VPC", () => {
       ["ALLOW", new URL(envOf("worker").PADDOCK_GATEWAY_URL).host],
       ["BLOCK", "*"],
     ]);
-    expect(one("Route53Resolver::FirewallRuleGroupAssociation")).toMatchObject({ FirewallRuleGroupId: id, VpcId: vpc() });
+    expect(one("Route53Resolver::FirewallRuleGroupAssociation")).toMatchObject({
+      FirewallRuleGroupId: id,
+      VpcId: vpc(),
+    });
   });
 });
 
 describe("the services", () => {
   test("the gateway reaches the internet on the egress ports alone, and only the balancer is open to it", () => {
-    const [gateway, postgres, redis, router] = ["gateway", "postgres", "redis", "router"].map((name) => groupOf(`Control${name}`));
-    expect(one("ECS::Service", "Servicesgateway").NetworkConfiguration.AwsvpcConfiguration.SecurityGroups).toEqual([gateway]);
+    const [gateway, postgres, redis, router] = ["gateway", "postgres", "redis", "router"].map((name) =>
+      groupOf(`Control${name}`),
+    );
+    expect(one("ECS::Service", "Servicesgateway").NetworkConfiguration.AwsvpcConfiguration.SecurityGroups).toEqual([
+      gateway,
+    ]);
     const inside = [`tcp 5432 ${postgres}`, `tcp 6379 ${redis}`, `tcp 7701 ${router}`];
-    expect(rulesOf(gateway, "Egress")).toEqual([...egressPorts.map((port) => `tcp ${port} 0.0.0.0/0`), ...inside].sort());
+    expect(rulesOf(gateway, "Egress")).toEqual(
+      [...egressPorts.map((port) => `tcp ${port} 0.0.0.0/0`), ...inside].sort(),
+    );
     const byAddress = all("EC2::SecurityGroup").flatMap(({ id }) =>
       rulesOf(id, "Ingress").flatMap((rule) => (rule.includes("/") ? `${id} ${rule}` : [])),
     );
@@ -161,7 +177,10 @@ describe("the roles", () => {
     expect(calls.filter((request) => !isAllowed("worker", questionsOf(request)))).toEqual([]);
     const made = new Set(calls.map(({ Action }) => Action));
     expect(made).toEqual(new Set(ec2Calls.map((name) => name[0].toUpperCase() + name.slice(1))));
-    const granted = (name) => statementsOf(name).flatMap(({ Action }) => Action).filter((action) => !/^(kms|ssmmessages):\w+$/.test(action));
+    const granted = (name) =>
+      statementsOf(name)
+        .flatMap(({ Action }) => Action)
+        .filter((action) => !/^(kms|ssmmessages):\w+$/.test(action));
     expect(new Set(granted("worker"))).toEqual(new Set([...made, "CreateTags"].map((name) => `ec2:${name}`)));
     expect(["api", "router", "gateway", "operator"].flatMap(granted)).toEqual([]);
   });
@@ -174,7 +193,10 @@ describe("the roles", () => {
     model.volumes.push({ id: "vol-foreign", tags: [] });
     const others = [
       { ...launch, BlockDeviceMapping: [{ Ebs: { Encrypted: "false" } }] },
-      ...launch.TagSpecification.map((_, index) => ({ ...launch, TagSpecification: launch.TagSpecification.toSpliced(index, 1) })),
+      ...launch.TagSpecification.map((_, index) => ({
+        ...launch,
+        TagSpecification: launch.TagSpecification.toSpliced(index, 1),
+      })),
       { ...launch, MetadataOptions: { ...launch.MetadataOptions, HttpTokens: "optional" } },
       { ...launch, MetadataOptions: { ...launch.MetadataOptions, HttpPutResponseHopLimit: "2" } },
       { ...launch, IamInstanceProfile: { Arn: "profile" } },
@@ -196,8 +218,16 @@ describe("the roles", () => {
     const { PADDOCK_EC2_DISK_KEY_ID: resource, PADDOCK_KMS_KEY_ID } = envOf("worker");
     expect(one("KMS::Key", resource)).not.toBe(one("KMS::Key", PADDOCK_KMS_KEY_ID));
     const throughEc2 = { "kms:ViaService": `ec2.${region}.amazonaws.com`, "kms:GrantIsForAWSResource": "true" };
-    for (const use of ["CreateGrant", "Decrypt", "DescribeKey", "GenerateDataKeyWithoutPlaintext", "ReEncryptFrom", "ReEncryptTo"]) {
-      const whoMay = (context) => services.filter((name) => isAllowed(name, [{ action: `kms:${use}`, resource, context }]));
+    for (const use of [
+      "CreateGrant",
+      "Decrypt",
+      "DescribeKey",
+      "GenerateDataKeyWithoutPlaintext",
+      "ReEncryptFrom",
+      "ReEncryptTo",
+    ]) {
+      const whoMay = (context) =>
+        services.filter((name) => isAllowed(name, [{ action: `kms:${use}`, resource, context }]));
       expect([whoMay(throughEc2), whoMay({})]).toEqual([["worker"], []]);
     }
   });
@@ -205,7 +235,9 @@ describe("the roles", () => {
   test("allow each task the calls to KMS that its work makes", async () => {
     const kms = await startKms();
     onTestFinished(kms.close);
-    const [first, second] = [kms.createKey(), kms.createKey()].map((arn) => () => kmsKeeper(arn, clientConfig(kms.url)));
+    const [first, second] = [kms.createKey(), kms.createKey()].map(
+      (arn) => () => kmsKeeper(arn, clientConfig(kms.url)),
+    );
     const db = blank.database.system;
     async function whoMay(work) {
       kms.calls = [];

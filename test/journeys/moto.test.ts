@@ -1,9 +1,10 @@
 // moto is someone else's reading of AWS's API, so it catches what our own stand-ins might share with our code.
+
+import { EC2 } from "@aws-sdk/client-ec2";
 import { KMS } from "@aws-sdk/client-kms";
 import { inspectAccount } from "@paddock/ec2";
 import { requirePrerequisites } from "@paddock/setup";
 import { kmsKeeper, rewrapKeys, Vault } from "@paddock/vault";
-import { EC2 } from "@aws-sdk/client-ec2";
 import { expect, test } from "vitest";
 import { clientConfig } from "#test/aws/clients.ts";
 import { startFleet } from "#test/aws/fleet.ts";
@@ -57,7 +58,10 @@ test("a launch is private, encrypted and tagged, and its home outlives it", asyn
   expect([machine.enrolmentToken, disk.key].map((text) => userData.includes(text))).toEqual([true, false]);
 
   await fleet.destroy(machine);
-  expect([await volumes(), await fleet.driver.listDisks()]).toMatchObject([[{ Size: 10, Attachments: [] }], [disk.workspaceId]]);
+  expect([await volumes(), await fleet.driver.listDisks()]).toMatchObject([
+    [{ Size: 10, Attachments: [] }],
+    [disk.workspaceId],
+  ]);
   await fleet.delete(disk);
   expect(await volumes()).toEqual([]);
 });

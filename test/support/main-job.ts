@@ -1,5 +1,6 @@
 // The main job, as a user does it. Every way of running Paddock is put through it.
 import { randomUUID } from "node:crypto";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { expect, onTestFinished } from "vitest";
@@ -29,7 +30,10 @@ export const awkward = {
   _: "kept",
 };
 
-export async function doMainJob(paddock, { agent = bin.agent, rounds = 5, dump, disksFolder = "disks" } = {}) {
+export async function doMainJob(
+  paddock,
+  { agent = bin.agent, rounds = 5, dump, disksFolder = "disks", disks, whileRunning } = {},
+) {
   const provider = await startProvider();
   onTestFinished(provider.close);
   await paddock.api.ok("PUT", "/v1/providers/o", provider.settings("openai", { id: "gpt", inputUsdPerMTok: "2.5" }));
@@ -73,6 +77,7 @@ export async function doMainJob(paddock, { agent = bin.agent, rounds = 5, dump, 
   expect((await search(secret)).stdout).toContain("environ");
   expect((await search(providerKey)).stdout).toBe("");
 
+  await whileRunning?.(workspace);
   await inside(`echo ${marker} >${marker}; echo ${marker} >/tmp/gone`);
   const withKey = async (key) => (await apiClient(paddock.routerUrl, key).call("GET", "/v1/models")).status;
   expect(await withKey(env.PADDOCK_MODEL_KEY)).toBe(200);
@@ -102,5 +107,5 @@ export async function doMainJob(paddock, { agent = bin.agent, rounds = 5, dump, 
   expect(await withKey(env.PADDOCK_MODEL_KEY)).toBe(401);
 
   await cloud(["delete", "demo", "--yes"]);
-  expect([await cloud(["list"]), await runOk(["ls", join(paddock.stateDir, disksFolder)])]).toEqual(["", ""]);
+  expect([await cloud(["list"]), disks?.() ?? readdirSync(join(paddock.stateDir, disksFolder))]).toEqual(["", []]);
 }

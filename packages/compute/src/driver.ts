@@ -1,7 +1,8 @@
-import type { Isolation, Resources, RunId, WorkspaceId } from "@paddock/contract";
+import type { Isolation, OrgId, Resources, RunId, WorkspaceId } from "@paddock/contract";
 
 export interface DiskSpec {
   workspaceId: WorkspaceId;
+  orgId: OrgId;
   key: string;
   resources: Resources;
 }
@@ -23,6 +24,8 @@ export interface Driver {
   readonly isolation: Isolation;
   /** How long its starts may take, unless the operator says. */
   readonly startTimeoutMs?: number;
+  /** Its guests may have programs to install after they enrol, and must be asked whether they are done. */
+  readonly preparesGuests?: boolean;
 
   /** Leaves an existing disk as it is. */
   createDisk(disk: DiskSpec): Promise<void>;
@@ -40,3 +43,6 @@ export interface Driver {
 
 /** A failure that trying again will not mend. Its message is shown to the workspace's users. */
 export class DriverError extends Error {}
+
+/** The call is under way, and is to be repeated until it is not. Its message is shown to the workspace's users. */
+export class DriverWait extends Error {}

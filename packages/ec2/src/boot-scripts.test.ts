@@ -28,7 +28,10 @@ test("a new volume is formatted once", async () => {
 });
 
 test.each([
-  ["its file system is damaged", (disk) => prepare(disk).then(() => writeFileSync(disk, Buffer.alloc(4096), { flag: "r+" }))],
+  [
+    "its file system is damaged",
+    (disk) => prepare(disk).then(() => writeFileSync(disk, Buffer.alloc(4096), { flag: "r+" })),
+  ],
   ["it holds something other than ext4", (disk) => runOk(["mkswap", disk], options)],
 ])("a volume is refused and left as it is when %s", async (problem, spoil) => {
   const disk = newVolume();

@@ -3,9 +3,8 @@
  * So neither has any way to the metadata service or the VPC, whatever it binds to or dials. The one way out is a
  * socket, closed to the user, that systemd relays to the gateway; TLS ends in the daemon.
  */
-
-/** Until a guest has its environment, it reaches Debian's packages under this name, on port 80. */
-export const mirrorHost = "debian.paddock.internal";
+import { guestEtc } from "@paddock/compute";
+import { mirrorHost } from "@paddock/tunnel";
 
 const own = "/var/lib/paddock";
 
@@ -95,6 +94,10 @@ echo workspace >/proc/sys/kernel/hostname
 # A /run of its own hides the sockets of the machine's services, some of which would use the network for a caller.
 mount -n -t tmpfs -o mode=755,nosuid,nodev run /run
 mkdir /run/paddock
+for folder in /tmp /var/tmp; do
+  install -d -m 1777 "${own}$folder"
+  mount -n --bind "${own}$folder" "$folder"
+done
 for name in hosts resolv.conf; do mount -n --bind "boot/$name" "/etc/$name"; done
 
 # The image's authorities count too, for a gateway with a private one.
@@ -129,7 +132,7 @@ export const bootFiles = {
   "file-system.sh": fileSystem,
   "workspace.sh": workspace,
   "packages.sh": packages,
-  hosts: "127.0.0.1 localhost workspace\n::1 localhost\n",
-  "resolv.conf": "nameserver 127.0.0.1\n",
-  ssh_config: "",
+  hosts: guestEtc.hosts,
+  "resolv.conf": guestEtc["resolv.conf"],
+  ssh_config: guestEtc["ssh/ssh_config"],
 };

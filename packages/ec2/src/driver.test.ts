@@ -307,7 +307,10 @@ test("every call can be repeated, also by another worker", async () => {
   };
   await twice((driver) => driver.createDisk(disk));
   await twice((driver) => driver.startMachine(machine));
-  expect([await fleet.driver.listMachines(), await fleet.driver.listDisks()]).toEqual([[machine.runId], [disk.workspaceId]]);
+  expect([await fleet.driver.listMachines(), await fleet.driver.listDisks()]).toEqual([
+    [machine.runId],
+    [disk.workspaceId],
+  ]);
   await twice((driver) => driver.destroyMachine(machine.runId));
   await twice((driver) => driver.deleteDisk(disk.workspaceId));
   await expect(fleet.start(disk)).rejects.toThrow("Its disk is missing.");

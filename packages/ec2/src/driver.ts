@@ -1,6 +1,6 @@
 import { randomInt, randomUUID } from "node:crypto";
-import { type DiskSpec, type Driver, DriverError, type MachineSpec } from "@paddock/compute";
-import { isId, type OrgId, type Resources, type RunId, Size, sizes, type WorkspaceId } from "@paddock/contract";
+import { type DiskSpec, type Driver, DriverError, DriverWait, type MachineSpec } from "@paddock/compute";
+import { isId, type Resources, type RunId, Size, sizes, type WorkspaceId } from "@paddock/contract";
 import { type Database, jsonb } from "@paddock/db";
 import type { Vault } from "@paddock/vault";
 import { LRUCache } from "lru-cache";
@@ -13,7 +13,6 @@ import type { Ec2Settings } from "./settings.ts";
 import { listHomes } from "./survey.ts";
 import { tagOf, tagsOf } from "./tags.ts";
 import { userDataFor } from "./user-data.ts";
-import { DriverWait } from "./wait.ts";
 
 export interface Ec2Dependencies {
   database: Database;
@@ -23,8 +22,8 @@ export interface Ec2Dependencies {
   bundleDigest: string;
 }
 
-type TenantDisk = DiskSpec & { orgId: OrgId };
-
+/** Launches queue, and a new id may be unknown to EC2 itself for minutes. */
+const startTimeoutMs = 600_000;
 const accountKeptMs = 300_000;
 
 const waitFor = (row?: { note: string | null }) => new DriverWait(row?.note ?? "It has not had its turn with EC2.");
@@ -55,7 +54,7 @@ export function ec2Driver({ database, vault, ec2, settings, bundleDigest }: Ec2D
     db.selectFrom("ec2Instances").selectAll().where("runId", "=", id).executeTakeFirst();
   const forgetVolume = (id: WorkspaceId) => db.deleteFrom("ec2Volumes").where("workspaceId", "=", id).execute();
 
-  async function queueVolume({ workspaceId, orgId, resources }: TenantDisk): Promise<void> {
+  async function queueVolume({ workspaceId, orgId, resources }: DiskSpec): Promise<void> {
     const choices = await subnets();
     const request = volumeRequest(settings, {
       zone: choices[randomInt(choices.length)]?.AvailabilityZone ?? "",
@@ -71,7 +70,7 @@ export function ec2Driver({ database, vault, ec2, settings, bundleDigest }: Ec2D
   }
 
   async function queueLaunch({ runId, enrolmentToken, disk }: MachineSpec): Promise<void> {
-    const { workspaceId, orgId, resources } = disk as TenantDisk;
+    const { workspaceId, orgId, resources } = disk;
     const { volumeId, zone, stage, doomed } = (await volumeOf(workspaceId)) ?? {};
     if (!volumeId || stage !== "ready" || doomed) throw new DriverError("Its disk is missing.");
     const [first, ...fallbacks] = (await subnets())
@@ -105,11 +104,13 @@ export function ec2Driver({ database, vault, ec2, settings, bundleDigest }: Ec2D
   return {
     name: "ec2",
     isolation: "vm",
+    startTimeoutMs,
+    preparesGuests: true,
 
     async createDisk(disk) {
       const row = await volumeOf(disk.workspaceId);
       if (row?.stage === "ready") return;
-      if (!row) await queueVolume(disk as TenantDisk);
+      if (!row) await queueVolume(disk);
       if (!row?.failure) throw waitFor(row);
       // The next start asks afresh, with a new token.
       await forgetVolume(disk.workspaceId);

@@ -4,7 +4,6 @@
  * everything under way at once, and makes the calls that the shared allowances permit.
  */
 export { connectEc2 } from "./api.ts";
-export { mirrorHost } from "./boot-scripts.ts";
 export { publishBundle, readBundle } from "./bundles.ts";
 export { ec2Driver } from "./driver.ts";
 export { Fleet, turnEveryMs } from "./fleet.ts";

@@ -42,7 +42,11 @@ export function userDataFor(parameters: BootParameters): string {
     "trap - EXIT",
   ].join("\n");
   // JSON is YAML. With the users listed, the image's own, who may use sudo, is not made.
-  const config = { users: [{ name: "root", lock_passwd: true }], ssh_genkeytypes: ["ed25519"], runcmd: [["sh", "-c", script]] };
+  const config = {
+    users: [{ name: "root", lock_passwd: true }],
+    ssh_genkeytypes: ["ed25519"],
+    runcmd: [["sh", "-c", script]],
+  };
   const text = `#cloud-config\n${JSON.stringify(config)}\n`;
   if (Buffer.byteLength(text) > mostBytes) throw new Error(`The user data is over EC2's limit of ${mostBytes} bytes`);
   return text;

@@ -26,7 +26,12 @@ const lastOutputMs = 300;
 const bodyOf = <T>(stream: ServerHttp2Stream) => json(stream.iterator({ destroyOnReturn: false })) as Promise<T>;
 
 /** Answers the control plane's requests. */
-export function inwardHandler(user: User, sessions: Sessions, live: LiveSessions): StreamHandler {
+export function inwardHandler(
+  user: User,
+  sessions: Sessions,
+  live: LiveSessions,
+  isPrepared: () => boolean,
+): StreamHandler {
   let forwardedAt = 0;
 
   async function routeLive(stream: ServerHttp2Stream, route: string, id: string, query: URLSearchParams) {
@@ -63,6 +68,8 @@ export function inwardHandler(user: User, sessions: Sessions, live: LiveSessions
     const [, , id = ""] = url.pathname.split("/");
     const name = `${method} ${url.pathname.replace(/^(\/\w+\/)\w+/, "$1{id}")}`;
     switch (name) {
+      case "GET /prepared":
+        return isPrepared() ? 204 : 202;
       case "PUT /environment": {
         const { variables } = await bodyOf<EnvironmentRequest>(stream);
         user.setVariables([...Object.entries(fileVariables), ...variables]);

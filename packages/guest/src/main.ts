@@ -10,6 +10,7 @@ import { answerer, serveDns } from "./dns.ts";
 import { inwardHandler } from "./inward.ts";
 import { LiveSessions } from "./live/sessions.ts";
 import { acceptOutward, lookUp, reportEnd } from "./outward.ts";
+import { prepare } from "./preparation.ts";
 import { Sessions } from "./sessions.ts";
 import { StandIns } from "./stand-ins.ts";
 import { Tunnel } from "./tunnel.ts";
@@ -19,7 +20,16 @@ const settings: BootSettings = JSON.parse(readFileSync(0, "utf8"));
 const user = new User(process.argv.slice(2));
 const standIns = new StandIns();
 const live = new LiveSessions(user, (id) => void reportEnd(tunnel, id));
-const tunnel: Tunnel = new Tunnel(settings, inwardHandler(user, new Sessions(user), live));
+let isPrepared = !settings.prepare;
+const tunnel: Tunnel = new Tunnel(
+  settings,
+  inwardHandler(user, new Sessions(user), live, () => isPrepared),
+);
+if (settings.prepare) {
+  void prepare(settings.prepare, tunnel).then(() => {
+    isPrepared = true;
+  });
+}
 
 const answer = answerer(standIns, (name, type) => lookUp(tunnel, name, type));
 

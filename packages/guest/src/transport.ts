@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { openSync } from "node:fs";
-import { connect, type Socket } from "node:net";
+import { connect, isIP, type Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
+import { connect as connectTls } from "node:tls";
 import { anyGatewayIn, SerialLine, type Transport, webSocketOptions } from "@paddock/tunnel";
 import { WebSocket } from "ws";
 
@@ -21,7 +22,14 @@ export function dialler(transport: Transport): () => WebSocket {
   if ("url" in transport) {
     const url = new URL(transport.url);
     if (url.pathname === "/") url.pathname = "/tunnel";
-    return () => new WebSocket(url, { ...webSocketOptions, ca: transport.authority });
+    const { via: path, authority: ca } = transport;
+    if (!path) return () => new WebSocket(url, { ...webSocketOptions, ca });
+    const host = url.hostname;
+    const createConnection = () =>
+      url.protocol === "wss:"
+        ? connectTls({ path, ca, host, ...(!isIP(host) && { servername: host }) })
+        : connect(path);
+    return () => new WebSocket(url, { ...webSocketOptions, createConnection });
   }
   const over = (socket: Socket) =>
     new WebSocket("ws://gateway/tunnel", { ...webSocketOptions, createConnection: () => socket });

@@ -18,7 +18,16 @@ interface Wanted {
 
 /** Gives the path of a program that was required. */
 export type Programs = (
-  name: "postgres" | "redis-server" | "bwrap" | "gocryptfs" | "sshd" | "qemu-system-x86_64" | "qemu-img",
+  name:
+    | "postgres"
+    | "redis-server"
+    | "bwrap"
+    | "gocryptfs"
+    | "sshd"
+    | "qemu-system-x86_64"
+    | "qemu-img"
+    | "moto_server"
+    | "socat",
 ) => string;
 
 async function versionOf(program: string): Promise<number> {
@@ -38,6 +47,8 @@ async function locate({ programs, folders, conda, accepts }: ProgramPrerequisite
 
 function programFinding({ name, conda, debian }: ProgramPrerequisite, path: string | undefined): Finding {
   if (path) return { name, ok: true, detail: path };
+  if (!debian)
+    return { name, ok: false, detail: "not found", remedy: `Install micromamba, or ${conda} from conda-forge` };
   const fetched = conda ? ". Or, with micromamba on the path, `paddock up` fetches it into its own cache." : "";
   return { name, ok: false, detail: "not found", remedy: `As root, run: apt-get install ${debian}${fetched}` };
 }

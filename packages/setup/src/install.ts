@@ -48,7 +48,7 @@ export async function install({ name, conda, debian }: ProgramPrerequisite, mayU
   const aptGet = mayUseApt && isRoot() ? findProgram("apt-get") : undefined;
   const attempts = [
     micromamba && conda && (() => fromCondaForge(micromamba, name, conda)),
-    aptGet && (() => fromDebian(aptGet, name, debian)),
+    aptGet && debian && (() => fromDebian(aptGet, name, debian)),
   ];
   for (const attempt of attempts) {
     try {

@@ -12,8 +12,8 @@ import {
   withoutRoot,
 } from "@paddock/host";
 
-/** A private Postgres, a private Redis, a driver, the build of a guest image, or the tests. */
-export type Need = "database" | "queue" | "sandbox" | "qemu" | "image" | "tests";
+/** A private Postgres, a private Redis, a driver, the build of a guest image, the tests, or one of them. */
+export type Need = "database" | "queue" | "sandbox" | "qemu" | "image" | "tests" | "moto" | "cloud-init";
 
 export interface ProgramPrerequisite {
   name: string;
@@ -22,7 +22,8 @@ export interface ProgramPrerequisite {
   programs: string[];
   /** The folders to search, besides the cache. */
   folders: () => string[];
-  debian: string;
+  /** Absent where Debian lacks it. */
+  debian?: string;
   /** Absent where conda-forge lacks it, or where guests run it too: they see only the system's folders. */
   conda?: string;
   accepts?: (version: number) => boolean;
@@ -110,6 +111,8 @@ export const programPrerequisites = (postgresMajor?: number): ProgramPrerequisit
   { name: "Chromium", need: "tests", programs: ["chromium"], folders: pathFolders, debian: "chromium" },
   { ...systemProgram("nano", "nano"), need: "tests" },
   { ...systemProgram("pip", "python3-pip", ["pip3"]), need: "tests" },
+  { name: "moto", need: "moto", programs: ["moto_server"], folders: pathFolders, conda: "moto=5.1.22" },
+  { ...systemProgram("socat", "socat"), need: "cloud-init" },
   { ...systemProgram("python3", "python3"), need: "tests" },
   { ...systemProgram("procps", "procps", ["pgrep", "pkill"]), need: "tests" },
 ];

@@ -8,6 +8,9 @@ export const routerHost = "router.paddock.internal";
 /** The same for the agents' packages, at /{agent}/{version}/{x64 or arm64}. */
 export const agentsHost = "agents.paddock.internal";
 
+/** The same for Debian's archive, until the guest has its environment. */
+export const mirrorHost = "debian.paddock.internal";
+
 export const guestLimits = {
   resumableBytes: 4 << 20,
   scrollbackLines: 2000,
@@ -33,6 +36,8 @@ export interface BootSettings {
   runId: string;
   enrolmentToken: string;
   transport: Transport;
+  /** A command that the daemon runs as itself once the tunnel is open. GET /prepared gives 202 until it has ended. */
+  prepare?: string[];
 }
 
 export type Transport =
@@ -40,8 +45,11 @@ export type Transport =
   | { socketFolder: string }
   /** A device whose other end passes each connection to a gateway. See `SerialLine`. */
   | { serialPort: string }
-  /** A ws: or wss: address; with no path, /tunnel is meant. `authority`, in PEM, replaces the usual roots. */
-  | { url: string; authority?: string | undefined };
+  /**
+   * A ws: or wss: address; with no path, /tunnel is meant. `authority`, in PEM, replaces the usual roots. `via` is a
+   * socket that leads to the address, for a daemon that has no network.
+   */
+  | { url: string; authority?: string | undefined; via?: string };
 
 /** The gateway's first message. */
 export interface Challenge {

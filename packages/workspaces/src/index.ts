@@ -26,7 +26,7 @@ export { type SessionDependencies, sessionOperations } from "./sessions/operatio
 export { lookAgain } from "./sessions/steward.ts";
 export * from "./sessions/tickets.ts";
 export { setupOperations } from "./setup/operations.ts";
-export { sweep, unknownDisks, unsettledWorkspaces } from "./sweep.ts";
+export { endMachine, sweep, unknownDisks, unsettledWorkspaces } from "./sweep.ts";
 export { templateOperations } from "./templates.ts";
 export * from "./tunnels.ts";
 export { variableOperations } from "./variables.ts";

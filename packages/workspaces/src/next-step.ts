@@ -40,8 +40,8 @@ export type Step =
   | { kind: "fail"; reason: string }
   | { kind: "wait"; ms: number };
 
-/** A machine that dies while booting has no tunnel to lose, so it is looked at this often. */
-const bootCheckMs = 250;
+/** A machine that dies while booting has no tunnel to lose, so it is looked at, less often as time passes. */
+const bootCheckMs = { least: 250, most: 2_000 };
 const redialCheckMs = 1_000;
 
 /** Decides the one thing to do next for a workspace. */
@@ -91,5 +91,7 @@ export function nextStep({ desired, generation, mayStart, isOnHold }: Intent, ob
   }
   if (!hasDisk) return { kind: "createDisk" };
   if (!run.launched) return { kind: "startMachine" };
-  return run.connected ? { kind: "deliverEnvironment" } : { kind: "wait", ms: Math.min(run.msLeft, bootCheckMs) };
+  if (run.connected) return { kind: "deliverEnvironment" };
+  const checkMs = Math.max(bootCheckMs.least, (run.startTimeoutMs - run.msLeft) / 20);
+  return { kind: "wait", ms: Math.min(run.msLeft, checkMs, bootCheckMs.most) };
 }

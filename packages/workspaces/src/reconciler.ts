@@ -1,7 +1,8 @@
-import { type DiskSpec, type Driver, DriverError } from "@paddock/compute";
+import { type DiskSpec, type Driver, DriverError, DriverWait } from "@paddock/compute";
 import { limits, sizes, type WorkspaceId } from "@paddock/contract";
 import { sql } from "@paddock/db";
 import type { ShutdownRequest } from "@paddock/tunnel";
+import { KeyUnavailable } from "@paddock/vault";
 import type { Logger } from "pino";
 import { deliverEnvironment, deliverFiles } from "./delivery.ts";
 import { type GuestDependencies, locateTunnel, type TunnelAddress } from "./guest-client.ts";
@@ -15,6 +16,7 @@ import { Steward } from "./sessions/steward.ts";
 import { advanceSetup } from "./setup/runner.ts";
 import { dueStep } from "./setup/steps.ts";
 import { hasDueSessions, hasStaleSessions, owesMachineTime } from "./sweep.ts";
+import { awaitedBy, awaitedOf, noteWait } from "./waiting.ts";
 
 export interface ReconcilerDependencies extends GuestDependencies {
   driver: Driver;
@@ -38,6 +40,7 @@ interface Look {
 const lockedRetryMs = 100;
 const failedRetryMs = 1_000;
 const setupCheckMs = { least: 50, most: 1_000 };
+const waitCheckMs = { least: 500, most: 5_000 };
 const creditCheckMs = 1_000;
 const soonMs = 5_000;
 const stepsAtOnce = 16;
@@ -77,7 +80,13 @@ export class Reconciler {
         if (await advanceSetup(this.#deps, look.workspace, look.tunnel)) continue;
         return Math.min(setupCheckMs.most, setupCheckMs.least + (look.observed.run?.deliveredMsAgo ?? 0) / 20);
       }
-      await this.#perform(step, look).catch((error) => this.#explain(error, look));
+      try {
+        await this.#perform(step, look);
+        await noteWait(this.#deps.database.system, look.workspace, undefined);
+      } catch (error) {
+        const waitMs = await this.#explain(error, step, look);
+        if (waitMs !== undefined) return waitMs;
+      }
       hasMetered ||= step.kind === "meter";
     }
     return 0;
@@ -165,6 +174,7 @@ export class Reconciler {
         return void (await openAuthority(database.system, vault, workspace));
       }
       case "deliverEnvironment":
+        if (tunnel && driver.preparesGuests) await this.#requirePrepared(tunnel);
         return tunnel && deliverEnvironment(this.#deps, workspace, run, tunnel);
       case "deliverFiles":
         return tunnel && deliverFiles(this.#deps, workspace, run, tunnel);
@@ -176,9 +186,12 @@ export class Reconciler {
         return database.asSystem((tx) => runs.markReady(tx, workspace, run));
       case "meter":
         return database.asSystem((tx) => runs.meterRun(tx, workspace, run.id));
-      case "fail":
-        log.warn({ workspaceId: workspace.id, runId: run.id, machine: observed.run?.machine }, step.reason);
-        return database.asSystem((tx) => runs.failRun(tx, workspace, step.reason));
+      case "fail": {
+        const awaited = observed.run?.machine.state === "exited" ? undefined : awaitedOf(workspace);
+        const reason = awaited ? `${step.reason} ${awaited}` : step.reason;
+        log.warn({ workspaceId: workspace.id, runId: run.id, machine: observed.run?.machine }, reason);
+        return database.asSystem((tx) => runs.failRun(tx, workspace, reason));
+      }
       case "replaceRun":
         return database.asSystem((tx) => runs.replaceRun(tx, workspace, "The host restarted."));
       case "stopMachine":
@@ -194,11 +207,27 @@ export class Reconciler {
     }
   }
 
-  /** A lasting failure ends the start at once. Any other is tried again, and the workspace says so meanwhile. */
-  async #explain(error: unknown, { workspace }: Look): Promise<void> {
-    const { database } = this.#deps;
-    if (error instanceof DriverError && workspace.desired === "running") {
-      return database.asSystem((tx) => runs.failRun(tx, workspace, `The machine cannot be started. ${error.message}`));
+  /**
+   * A lasting failure ends the start at once. Any other is tried again, and the workspace says so meanwhile. For a
+   * wait, it returns how soon to look again.
+   */
+  async #explain(error: unknown, step: Step, { workspace, observed }: Look): Promise<number | undefined> {
+    const { database, log } = this.#deps;
+    const awaited = awaitedBy(error);
+    if (error instanceof KeyUnavailable && awaited !== awaitedOf(workspace))
+      log.warn({ err: error.cause, workspaceId: workspace.id }, error.reason);
+    // Until it has a run, a start has no deadline to wait for.
+    const failure = error instanceof DriverError ? error.message : step.kind === "beginRun" && awaited;
+    if (failure && workspace.desired === "running") {
+      const reason = `The machine cannot be started. ${failure}`;
+      return void (await database.asSystem((tx) => runs.failRun(tx, workspace, reason)));
+    }
+    if (awaited && statusOf(workspace) !== "running") {
+      await noteWait(database.system, workspace, awaited);
+      // A start that is far back in a queue is looked at less often.
+      const ageMs =
+        observed.run && statusOf(workspace) === "starting" ? observed.run.startTimeoutMs - observed.run.msLeft : 0;
+      return Math.min(waitCheckMs.most, waitCheckMs.least + ageMs / 50);
     }
     // One that is running is of use all the same, and nothing would take the reason back.
     if (statusOf(workspace) === "running") throw error;
@@ -220,7 +249,13 @@ export class Reconciler {
     const { database, vault } = this.#deps;
     if (!workspace.sealedDiskKey) throw new DriverError("Its disk has no key.");
     const key = await vault.unseal(database.system, runs.diskKeyPlace(workspace), workspace.sealedDiskKey);
-    return { workspaceId: workspace.id, key, resources: sizes[workspace.size] };
+    return { workspaceId: workspace.id, orgId: workspace.orgId, key, resources: sizes[workspace.size] };
+  }
+
+  async #requirePrepared(tunnel: TunnelAddress): Promise<void> {
+    const signal = AbortSignal.timeout(limits.stopGraceMs);
+    if ((await this.#deps.guests.send(tunnel, { method: "GET", path: "/prepared", signal })) !== 204)
+      throw new DriverWait("The machine is installing the programs that its image lacks.");
   }
 
   /** A courtesy to the user's processes. The machine is destroyed whatever the guest does. */

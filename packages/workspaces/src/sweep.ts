@@ -1,4 +1,4 @@
-import type { Driver } from "@paddock/compute";
+import { type Driver, DriverWait } from "@paddock/compute";
 import type { RunId, WorkspaceId } from "@paddock/contract";
 import { type Db, sql } from "@paddock/db";
 import type { Logger } from "pino";
@@ -42,6 +42,13 @@ export async function unsettledWorkspaces(db: Db, driver: Driver): Promise<Works
   return rows.map(({ id }) => id);
 }
 
+/** Tells whether the machine is gone, as opposed to going. */
+export const endMachine = (driver: Driver, runId: RunId): Promise<boolean> =>
+  driver.destroyMachine(runId).then(
+    () => true,
+    (error) => (error instanceof DriverWait ? false : Promise.reject(error)),
+  );
+
 /** Finds lost jobs, missed deadlines, and machines that no unfinished run accounts for. */
 export async function sweep(db: Db, driver: Driver, wakeups: Pick<Wakeups, "wake">, log: Logger): Promise<void> {
   for (const id of await unsettledWorkspaces(db, driver)) wakeups.wake(id);
@@ -55,7 +62,7 @@ export async function sweep(db: Db, driver: Driver, wakeups: Pick<Wakeups, "wake
   for (const { id } of strays) {
     if ((await driver.observeMachine(id)).state !== "absent")
       log.warn({ runId: id }, "removing a machine that has no run");
-    await driver.destroyMachine(id);
+    await endMachine(driver, id);
   }
 }
 

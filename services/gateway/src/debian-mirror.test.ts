@@ -15,9 +15,18 @@ afterAll(() => [mirror, gateway].forEach(closeServer));
 
 test("a guest gets Debian's files and nothing else, and only until it has its environment", async () => {
   await plane.admin`update runs set delivered_at = null`;
-  const files = ["/debian/pool/main/g/git/git_2.39.5-0%2bdeb12u2_amd64.deb", "/debian-security/dists/bookworm-security/InRelease"];
+  const files = [
+    "/debian/pool/main/g/git/git_2.39.5-0%2bdeb12u2_amd64.deb",
+    "/debian-security/dists/bookworm-security/InRelease",
+  ];
   for (const [index, path] of files.entries()) expect((await guest.call("GET", path)).text).toBe(`file ${index + 1}`);
-  for (const path of ["/debian/", "/other/pool/a", "/debian/pool/a?b", "/debian/pool/a%2f..%2fb", "/debian.evil.test/pool/a"])
+  for (const path of [
+    "/debian/",
+    "/other/pool/a",
+    "/debian/pool/a?b",
+    "/debian/pool/a%2f..%2fb",
+    "/debian.evil.test/pool/a",
+  ])
     expect((await guest.call("GET", path)).status).toBe(404);
   expect((await guest.call("POST", files[0], "data")).status).toBe(404);
 

@@ -23,7 +23,7 @@ export async function relayMirror(
   { method, url = "" }: IncomingMessage,
   response: ServerResponse,
   runId: RunId,
-  { database, log, debianMirror = "https://deb.debian.org/debian" }: GatewayDependencies,
+  { database, log, debianMirror }: GatewayDependencies,
 ): Promise<void> {
   const path = archivePath.exec(url)?.[1];
   if (method !== "GET" || !path) return void response.writeHead(404).end();

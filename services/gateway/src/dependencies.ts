@@ -19,7 +19,7 @@ export interface GatewayDependencies extends NameService {
   /** Where machines on a network are listened for, if there are any. */
   guestAddress?: { host: string; port: number } | undefined;
   /** The URL of Debian's archive. Its security updates are beside it, with -security added. */
-  debianMirror?: string;
+  debianMirror: string;
   agentPackages: Pick<AgentPackages, "file">;
   internalHosts: InternalHosts;
   /** How long a connection waits for a person. */

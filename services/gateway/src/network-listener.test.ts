@@ -44,6 +44,12 @@ test("the bundles of the four versions that started last are kept", async () => 
 test("it takes tunnels and health checks, and has nothing of the other services' way in", async () => {
   const [greeting] = await once(new WebSocket(`${listener.url}/tunnel`), "message");
   const paths = ["/healthz", "/runs/run_1/sessions/1", "/bundles/", `/bundles/${"0".repeat(65)}`];
-  expect([String(greeting), ...(await Promise.all(paths.map((path) => statusOf(path))))]).toEqual(["greeted", 200, 404, 404, 404]);
+  expect([String(greeting), ...(await Promise.all(paths.map((path) => statusOf(path))))]).toEqual([
+    "greeted",
+    200,
+    404,
+    404,
+    404,
+  ]);
   await plane.whileDown(async () => expect(await statusOf(`/bundles/${"0".repeat(64)}`)).toBe(503));
 });

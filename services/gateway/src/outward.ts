@@ -1,8 +1,15 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
 import { isId, normalizeHost } from "@paddock/contract";
-import { mirrorHost } from "@paddock/ec2";
 import { type Destination, parseDestination } from "@paddock/egress";
-import { agentsHost, connectionOptions, guestLimits, recordTypes, routerHost, splice } from "@paddock/tunnel";
+import {
+  agentsHost,
+  connectionOptions,
+  guestLimits,
+  mirrorHost,
+  recordTypes,
+  routerHost,
+  splice,
+} from "@paddock/tunnel";
 import { lookAgain, type TunnelTerms } from "@paddock/workspaces";
 import { sendAgentPackage } from "./agent-packages.ts";
 import { Connection, type Passage } from "./connection.ts";

@@ -1,19 +1,24 @@
 import { assemblePayload, type Driver, sandboxDriver } from "@paddock/compute";
 import type { Isolation } from "@paddock/contract";
-import type { Db } from "@paddock/db";
 import { cacheDir, type Finding, type Need, type Programs, requirePrerequisites } from "@paddock/setup";
 import { guestDaemonFile } from "./assets.ts";
+import { inspectEc2, openEc2 } from "./ec2.ts";
+import type { Installation } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
 import { inspectQemu, openQemu } from "./qemu.ts";
+import type { Settings } from "./settings.ts";
 import type { StateDir } from "./state-dir.ts";
+
+/** A driver that keeps records in the database is finished once that is open. */
+type Opened = Driver | ((installation: Installation) => Promise<Driver>);
 
 export interface DriverChoice {
   name: string;
   isolation: Isolation;
   needs: Need[];
-  open(invocation: Invocation, programs: Programs, mayUseApt: boolean): Promise<Driver>;
+  open(invocation: Invocation, programs: Programs, mayUseApt: boolean): Promise<Opened>;
   /** What `doctor` checks besides the needs. */
-  inspect?(state: StateDir | undefined): Promise<Finding[]>;
+  inspect?(state: StateDir | undefined, settings: Settings | undefined): Promise<Finding[]>;
 }
 
 const drivers: DriverChoice[] = [
@@ -31,6 +36,13 @@ const drivers: DriverChoice[] = [
       }),
   },
   { name: "qemu", isolation: "vm", needs: ["qemu"], open: openQemu, inspect: inspectQemu },
+  {
+    name: "ec2",
+    isolation: "vm",
+    needs: [],
+    open: openEc2,
+    inspect: async (_, settings) => (settings ? inspectEc2(settings) : []),
+  },
 ];
 
 export function chooseDriver(name: string): DriverChoice {
@@ -41,13 +53,19 @@ export function chooseDriver(name: string): DriverChoice {
   );
 }
 
-export async function openDriver(choice: DriverChoice, invocation: Invocation, mayUseApt: boolean): Promise<Driver> {
+export async function openDriver(choice: DriverChoice, invocation: Invocation, mayUseApt: boolean): Promise<Opened> {
   return choice.open(invocation, await requirePrerequisites({ needs: choice.needs, mayUseApt }), mayUseApt);
 }
 
 /** The chosen driver, and every other that still has workspaces. One that cannot be opened holds up only its own. */
-export async function driversInUse(chosen: Driver, invocation: Invocation, db: Db): Promise<Driver[]> {
-  const others = await db
+export async function driversInUse(
+  first: Opened,
+  invocation: Invocation,
+  installation: Installation,
+): Promise<Driver[]> {
+  const finish = async (driver: Opened) => (typeof driver === "function" ? driver(installation) : driver);
+  const chosen = await finish(first);
+  const others = await installation.database.system
     .selectFrom("workspaces")
     .select("driver")
     .distinct()
@@ -57,7 +75,7 @@ export async function driversInUse(chosen: Driver, invocation: Invocation, db: D
   const opened = [chosen];
   for (const { driver } of others) {
     try {
-      opened.push(await openDriver(chooseDriver(driver), invocation, false));
+      opened.push(await openDriver(chooseDriver(driver), invocation, false).then(finish));
     } catch (error) {
       console.error(`Warning: the workspaces of the ${driver} driver must wait. ${(error as Error).message}`);
     }

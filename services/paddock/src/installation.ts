@@ -5,7 +5,7 @@ import { readIfPresent, replaceFile } from "@paddock/host";
 import { ensureOperator, type Operator } from "@paddock/identity";
 import { grantCredit } from "@paddock/ledger";
 import { migrations } from "@paddock/migrations";
-import { installationIdOf, keyFile, Vault } from "@paddock/vault";
+import { installationIdOf, type Keeper, keyFile, kmsKeeper, lazyKeyFile, Vault } from "@paddock/vault";
 import type { Invocation } from "./invocation.ts";
 
 export interface Installation {
@@ -25,12 +25,15 @@ function explain(cause: unknown): never {
     : cause;
 }
 
-/** Opens the database and its root key. Only with `upgrade` does it migrate, or make a new installation. */
-export async function openInstallation(
-  { state, started }: Invocation,
-  url: string,
-  { upgrade }: { upgrade: boolean },
-): Promise<Installation> {
+/** The keeper that the settings choose, then the other, which a rotation may need. */
+export function keepersOf({ settings, state }: Invocation, { create }: { create: boolean }): [Keeper, Keeper] {
+  const [path, kms] = [state.file("root.key"), kmsKeeper(settings.PADDOCK_KMS_KEY_ID)];
+  if (settings.PADDOCK_KMS_KEY_ID) return [kms, lazyKeyFile(path)];
+  return [create ? keyFile(path, { create }) : lazyKeyFile(path), kms];
+}
+
+/** Only with `upgrade` does it migrate, or accept a database that has no installation yet. */
+export async function openDatabase({ state, started }: Invocation, url: string, { upgrade }: { upgrade: boolean }) {
   const notReady = new Error("The database is not ready for this version of Paddock. Run: paddock migrate");
   if (!upgrade && (await pendingMigrations(url, migrations).catch(explain)).length > 0) throw notReady;
   const applied = upgrade ? await migrate(url, migrations).catch(explain) : [];
@@ -45,9 +48,20 @@ export async function openInstallation(
     );
   }
   if (!found && !upgrade) throw notReady;
-  const vault = await Vault.open(database.system, keyFile(state.file("root.key"), { create: !found }));
+  return { database, applied, isNew: !found };
+}
+
+/** Opens the database and its root key. */
+export async function openInstallation(
+  invocation: Invocation,
+  url: string,
+  options: { upgrade: boolean },
+): Promise<Installation> {
+  const { database, applied, isNew } = await openDatabase(invocation, url, options);
+  const vault = await Vault.open(database.system, ...keepersOf(invocation, { create: isNew }));
   keyAuditLog(database, vault);
-  if (!expected) replaceFile(state.file("installation"), `${vault.installationId}\n`, { durable: true });
+  const mark = invocation.state.file("installation");
+  if (!readIfPresent(mark)?.trim()) replaceFile(mark, `${vault.installationId}\n`, { durable: true });
   return { database, vault, applied };
 }
 

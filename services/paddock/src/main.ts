@@ -4,6 +4,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import { consoleLog } from "./commands/console-log.ts";
 import { doctor } from "./commands/doctor.ts";
 import { imageBuild, parseMirror, parsePackages } from "./commands/image-build.ts";
+import { keysRotate } from "./commands/keys-rotate.ts";
 import { ledgerVerify } from "./commands/ledger-verify.ts";
 import { migrate } from "./commands/migrate.ts";
 import { serve, serviceNames } from "./commands/serve.ts";
@@ -32,7 +33,7 @@ const command = (parent: Command, name: string, description: string) =>
     .description(description)
     .option("--state-dir <dir>", "where keys, disks and private servers are kept (default: ~/.local/state/paddock)");
 
-const driver = ["--driver <name>", "what new workspaces run on: sandbox or qemu", "sandbox"] as const;
+const driver = ["--driver <name>", "what new workspaces run on: sandbox, qemu or ec2", "sandbox"] as const;
 const json = ["--json", "print one line of JSON"] as const;
 
 command(program, "up", "Run every service, with a private Postgres and Redis unless others are given")
@@ -73,6 +74,11 @@ command(program, "sign-in-link", "Print a link that signs the operator in, once"
 command(program, "token", "Print the operator's API token")
   .option(...json)
   .action(token);
+command(
+  program.command("keys").description("Manage the root key"),
+  "rotate",
+  "Wrap every key under a new root key, or under PADDOCK_KMS_KEY_ID",
+).action(keysRotate);
 command(program.command("ledger").description("Check the books"), "verify", "Recompute every balance")
   .option(...json)
   .action(ledgerVerify);

@@ -18,7 +18,10 @@ test.each([
   ["PADDOCK_INTERNAL_HOSTS", "git.test=127.0.0.1"],
   ["PADDOCK_WEBHOOK_ALLOW_PRIVATE", "maybe"],
   ["PADDOCK_START_TIMEOUT_MS", "5s"],
-  ["PADDOCK_KMS_KEY_ID", "alias/paddock"],
+  ["PADDOCK_KMS_KEY_ID", "paddock"],
+  ["PADDOCK_EC2_SUBNET_IDS", "subnet-1,vpc-1"],
+  ["PADDOCK_EC2_INSTANCE_TYPES", "tiny=t3.nano"],
+  ["PADDOCK_GATEWAY_URL", "wss://a b"],
 ])("a bad %s is refused by name, without its password", (name, value) => {
   expect(() => readSettings({ [name]: value })).toThrow(new RegExp(`^${name}: (?!.*hunter2)(?!Invalid)`));
 });

@@ -1,9 +1,11 @@
 import { isIP } from "node:net";
-import { AgentName, HttpUrl, limits } from "@paddock/contract";
+import { AgentName, HttpUrl, limits, Size } from "@paddock/contract";
 import { parseDestination, parseInternalHosts } from "@paddock/egress";
 import { z } from "zod";
 
 const url = (pattern: RegExp, example: string) => z.string().regex(pattern, `must be a URL such as ${example}`);
+
+const list = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 
 const whole = (most: number) =>
   z
@@ -22,12 +24,7 @@ const InternalHosts = z.string().transform((text, context) => {
 
 const AgentVersions = z
   .string()
-  .transform((text) =>
-    text
-      .split(/[\s,]+/)
-      .filter(Boolean)
-      .map((pair) => pair.split("=")),
-  )
+  .transform((text) => list(text).map((pair) => pair.split("=")))
   .refine(
     (pairs) =>
       pairs.every(([name, version = ""]) => AgentName.safeParse(name).success && /^\d[\w.-]{0,40}$/.test(version)),
@@ -35,17 +32,37 @@ const AgentVersions = z
   )
   .transform((pairs): Partial<Record<AgentName, string>> => Object.fromEntries(pairs));
 
+const awsId = (prefix: string) =>
+  z.string().regex(new RegExp(`^${prefix}-\\w+$`), `must be an id such as ${prefix}-0123abcd`);
+
+const KmsKey = z
+  .string()
+  .regex(/^(arn:\S+|alias\/[\w/-]+|(mrk-)?[0-9a-f-]{32,36})$/, "must be a KMS key's id, alias or ARN");
+
+const InstanceTypes = z
+  .string()
+  .transform((text) => list(text).map((pair) => pair.split("=")))
+  .refine(
+    (pairs) => pairs.every(([size, type = ""]) => Size.safeParse(size).success && /^[a-z][\w-]*\.[\w-]+$/.test(type)),
+    "must be a list such as small=t3.small,small=t3a.small,large=c7i.2xlarge",
+  )
+  .transform((pairs) => {
+    const types: Partial<Record<string, string[]>> = {};
+    for (const [size = "", type = ""] of pairs) types[size] = [...(types[size] ?? []), type];
+    return types;
+  });
+
 /** docs/operating.md explains each, and a test keeps the two in step. */
 export const Settings = z.object({
   DATABASE_URL: url(/^postgres(ql)?:\/\//, "postgres://user:password@host/paddock").optional(),
   REDIS_URL: url(/^(rediss?:\/\/|\/)/, "redis://host:6379").optional(),
   PADDOCK_STATE_DIR: z.string().optional(),
-  PADDOCK_KMS_KEY_ID: z.never("this version keeps its root key in a file and cannot use KMS").optional(),
+  PADDOCK_KMS_KEY_ID: KmsKey.optional(),
   PADDOCK_PUBLIC_URL: HttpUrl.transform((text) => text.replace(/\/+$/, "")).optional(),
   PADDOCK_HOST: z.string().refine(isIP, "must be an address such as 0.0.0.0").default("127.0.0.1"),
   PADDOCK_TRUSTED_PROXIES: z
     .string()
-    .transform((text) => text.split(/[\s,]+/).filter(Boolean))
+    .transform(list)
     .pipe(
       z.array(z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], "must be addresses or ranges such as 10.0.0.0/8")),
     )
@@ -60,7 +77,20 @@ export const Settings = z.object({
   PADDOCK_OIDC_SCOPES: z.string().default("openid email profile"),
   PADDOCK_OIDC_GROUPS_CLAIM: z.string().default("groups"),
   PADDOCK_OIDC_TRUST_EMAIL: z.stringbool("must be true or false").default(false),
-  PADDOCK_GATEWAY_URL: url(/^(http|ws)s?:\/\/./, "wss://gateway.example.com").optional(),
+  PADDOCK_GATEWAY_URL: url(/^(http|ws)s?:\/\/./, "wss://gateway.example.com")
+    .refine(URL.canParse, "is not a URL")
+    .optional(),
+  PADDOCK_GATEWAY_PORT: whole(65_535).optional(),
+  PADDOCK_EC2_SUBNET_IDS: z
+    .string()
+    .transform(list)
+    .pipe(z.array(awsId("subnet")).min(1, "must name a subnet"))
+    .optional(),
+  PADDOCK_EC2_SECURITY_GROUP_ID: awsId("sg").optional(),
+  PADDOCK_EC2_IMAGE_ID: awsId("ami").optional(),
+  PADDOCK_EC2_DISK_KEY_ID: KmsKey.optional(),
+  PADDOCK_EC2_INSTANCE_TYPES: InstanceTypes.prefault(""),
+  PADDOCK_DEBIAN_MIRROR: HttpUrl.transform((text) => text.replace(/\/+$/, "")).default("https://deb.debian.org/debian"),
   PADDOCK_INTERNAL_HOSTS: InternalHosts.prefault(""),
   PADDOCK_DNS_SERVERS: z
     .string()

@@ -18,7 +18,14 @@ import type { Installation } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Settings } from "./settings.ts";
 
-export const defaultPorts = { api: 7700, router: 7701, gateway: 0 };
+export const defaultPorts = { api: 7700, router: 7701, gateway: 0, guests: 7702 };
+
+/** Only where there are machines on a network. With `--port 0`, any free one will do. */
+function guestsOf(settings: Settings, askedPort: number | undefined) {
+  const usual = settings.PADDOCK_EC2_SUBNET_IDS && (askedPort === 0 ? 0 : defaultPorts.guests);
+  const port = settings.PADDOCK_GATEWAY_PORT ?? usual;
+  return port === undefined ? undefined : { port, host: settings.PADDOCK_HOST };
+}
 
 /** How the API meets its callers. */
 function frontOf(settings: Settings) {
@@ -84,7 +91,7 @@ export async function wire(
           replaceFile(state.file("api-url"), settings.PADDOCK_PUBLIC_URL ?? api.url);
           return api;
         },
-        gateway: (port: number) =>
+        gateway: (port: number, askedPort: number | undefined) =>
           startGateway(
             {
               ...deps,
@@ -95,6 +102,8 @@ export async function wire(
                 cacheFolder: cacheDir("agents"),
                 versions,
               }),
+              guestAddress: guestsOf(settings, askedPort),
+              debianMirror: settings.PADDOCK_DEBIAN_MIRROR,
               tunnelFolder: state.tunnelFolder(),
             },
             port,

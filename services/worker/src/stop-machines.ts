@@ -1,5 +1,15 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { lockConnections } from "@paddock/db";
-import { Reconciler, type ReconcilerDependencies, retireRuns, unsettledWorkspaces } from "@paddock/workspaces";
+import {
+  endMachine,
+  Reconciler,
+  type ReconcilerDependencies,
+  retireRuns,
+  unsettledWorkspaces,
+} from "@paddock/workspaces";
+
+const goneWithinMs = 300_000;
+const goneCheckMs = 500;
 
 /**
  * Ends every machine but leaves the wish to run, so that the next worker brings them back. Workers must have
@@ -19,5 +29,9 @@ export async function stopAllMachines(deps: ReconcilerDependencies): Promise<voi
     log.warn({ err }, "could not record that the machines are stopping");
   }
   // Whatever Postgres did, nothing is left running.
-  await Promise.all((await driver.listMachines()).map((runId) => driver.destroyMachine(runId)));
+  for (const deadline = performance.now() + goneWithinMs; performance.now() < deadline; await sleep(goneCheckMs)) {
+    const areGone = await Promise.all((await driver.listMachines()).map((runId) => endMachine(driver, runId)));
+    if (areGone.every(Boolean)) return;
+  }
+  throw new Error(`Some machines of the ${driver.name} driver have not ended. The next start of Paddock ends them.`);
 }

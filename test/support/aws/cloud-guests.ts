@@ -22,7 +22,9 @@ async function cloudImage() {
   const alone = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"];
   await makeFolder(folder, async (draft) => {
     rmSync(draft, { recursive: true, force: true });
-    await runOk(asNamespaceRoot([...alone, "sh", recipe, draft]), { env: { PATH: `${process.env.PATH}:/usr/sbin:/sbin` } });
+    await runOk(asNamespaceRoot([...alone, "sh", recipe, draft]), {
+      env: { PATH: `${process.env.PATH}:/usr/sbin:/sbin` },
+    });
   });
   return folder;
 }
@@ -60,7 +62,12 @@ export async function cloudGuests(model, gatewayPort) {
   // What an operator's image would have: trust in the gateway's authority. Root's call shows that the stand-in answers.
   const bootcmd = [`echo '${authority.cert}' >>/etc/ssl/certs/ca-certificates.crt`, `curl -s ${metadataUrl}root`];
   const diskOf = (volume) => join(folder, volume.id);
-  const nvme = (serial, drive) => ["-drive", `if=none,format=raw,id=${serial},${drive}`, "-device", `nvme,drive=${serial},serial=${serial}`];
+  const nvme = (serial, drive) => [
+    "-drive",
+    `if=none,format=raw,id=${serial},${drive}`,
+    "-device",
+    `nvme,drive=${serial},serial=${serial}`,
+  ];
   const bystander = sparseFile(join(folder, "bystander"), 1);
 
   model.onAttach = (instance, volume) => {
@@ -97,7 +104,9 @@ export async function cloudGuests(model, gatewayPort) {
     },
     ...{ metadataCalls, mirrorCalls, bystander, diskOf },
     consoles: () =>
-      [...machines.values()].map(({ qemu, log }) => qemu.output.stderr + (existsSync(log) ? readFileSync(log, "utf8") : "")),
+      [...machines.values()].map(
+        ({ qemu, log }) => qemu.output.stderr + (existsSync(log) ? readFileSync(log, "utf8") : ""),
+      ),
     close: () => [balancer, seed, metadata, mirror].forEach(closeServer),
   };
 }

@@ -32,7 +32,13 @@ export async function startKms() {
   const actions = {
     DescribeKey: ({ KeyId }) => {
       const Arn = arns.get(KeyId) ?? refuse("NotFoundException");
-      return { KeyMetadata: { Arn, KeySpec: "SYMMETRIC_DEFAULT", KeyState: standIn.disabled.has(Arn) ? "Disabled" : "Enabled" } };
+      return {
+        KeyMetadata: {
+          Arn,
+          KeySpec: "SYMMETRIC_DEFAULT",
+          KeyState: standIn.disabled.has(Arn) ? "Disabled" : "Enabled",
+        },
+      };
     },
     Encrypt: ({ KeyId, Plaintext, EncryptionContext }) => wrap(KeyId, Plaintext, EncryptionContext),
     Decrypt: ({ KeyId, CiphertextBlob, EncryptionContext }) => ({

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Finding, inspectHost, type Need } from "@paddock/setup";
+import { kmsKeeper } from "@paddock/vault";
 import { chooseDriver } from "../drivers.ts";
 import type { StateOptions } from "../invocation.ts";
 import { postgresMajorOf } from "../servers/postgres.ts";
@@ -18,6 +19,19 @@ function attempt<T>(findings: Finding[], name: string, detail: string, check: ()
   }
 }
 
+const inspectRootKey = (keyId: string): Promise<Finding> =>
+  kmsKeeper(keyId)
+    .check()
+    .then(
+      (arn) => ({ ok: true, detail: arn }),
+      ({ message }: Error) => ({
+        ok: false,
+        detail: message,
+        remedy: "Check PADDOCK_KMS_KEY_ID, AWS_REGION and the credentials.",
+      }),
+    )
+    .then((finding) => ({ name: "root key in KMS", ...finding }));
+
 export async function doctor(options: StateOptions & { driver: string; json?: true }): Promise<void> {
   const choice = chooseDriver(options.driver);
   const needs: Need[] = [...choice.needs];
@@ -30,8 +44,9 @@ export async function doctor(options: StateOptions & { driver: string; json?: tr
     ? attempt(findings, "state directory", path, () => new StateDir(path, { create: false }))
     : undefined;
   findings.push(...(await inspectHost({ needs, postgresMajor: state && postgresMajorOf(state.file("postgres")) })));
-  for (const finding of (await choice.inspect?.(state)) ?? [])
+  for (const finding of (await choice.inspect?.(state, settings)) ?? [])
     if (!findings.some(({ name }) => name === finding.name)) findings.push(finding);
+  if (settings?.PADDOCK_KMS_KEY_ID) findings.push(await inspectRootKey(settings.PADDOCK_KMS_KEY_ID));
 
   const lines = findings.map(
     ({ name, ok, detail, remedy }) => `${ok ? "ok  " : "FAIL"}  ${name}: ${detail}${remedy ? `\n      ${remedy}` : ""}`,

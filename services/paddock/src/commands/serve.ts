@@ -25,9 +25,9 @@ export function serve(name: (typeof serviceNames)[number], options: ServeOptions
       if (name === "router") return wiring.router(options.port ?? defaultPorts.router);
       const services = wiring.withRedis(runningServer(invocation, "REDIS_URL"));
       if (name === "api") return services.api(choice, options.port ?? defaultPorts.api);
-      if (name === "gateway") return services.gateway(options.port ?? defaultPorts.gateway);
+      if (name === "gateway") return services.gateway(options.port ?? defaultPorts.gateway, options.port);
       const driver = await openDriver(choice, invocation, !options.json);
-      return services.workers(await driversInUse(driver, invocation, installation.database.system));
+      return services.workers(await driversInUse(driver, invocation, installation));
     }
 
     const { url = null } = keep(invocation.started, await start());

@@ -70,7 +70,7 @@ export function up(options: UpOptions): Promise<void> {
     const db = installation.database.system;
     const operator = await operatorOf(installation);
     const notes = await adoptProviderKeys(installation, providerKeys);
-    const drivers = await driversInUse(driver, invocation, db);
+    const drivers = await driversInUse(driver, invocation, installation);
 
     interruption.signal.throwIfAborted();
     const wiring = await wire(invocation, installation);
@@ -81,7 +81,7 @@ export function up(options: UpOptions): Promise<void> {
     const api = keep(started, await services.api(choice, options.port));
     // Guests find the router through the gateway, so any port will do if the next one is taken.
     const router = keep(started, await wiring.router(options.port && options.port + 1).catch(() => wiring.router(0)));
-    keep(started, await services.gateway(0));
+    keep(started, await services.gateway(0, options.port));
     if (!options.keepMachines) started.defer(() => services.stopAllMachines(drivers));
     keep(started, await services.workers(drivers));
 

@@ -1,0 +1,3 @@
+// What `paddock` imports from AWS's SDK. build.mjs makes a bundle of its own from this.
+export { EC2 } from "@aws-sdk/client-ec2";
+export { KMS } from "@aws-sdk/client-kms";
