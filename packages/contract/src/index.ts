@@ -13,6 +13,7 @@ export * from "./schemas/billing.ts";
 export * from "./schemas/egress.ts";
 export * from "./schemas/fields.ts";
 export * from "./schemas/orgs.ts";
+export * from "./schemas/overviews.ts";
 export * from "./schemas/pages.ts";
 export * from "./schemas/people.ts";
 export * from "./schemas/policy.ts";

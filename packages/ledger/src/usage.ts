@@ -82,6 +82,24 @@ async function report(tx: Tx, orgId: OrgId, { groupBy, from, to }: UsageReportQu
   };
 }
 
+/** What each of these workspaces has spent, over the days that a report covers by default. */
+export async function recentSpending(
+  tx: Tx,
+  orgId: OrgId,
+  workspaceIds: WorkspaceId[],
+): Promise<Map<WorkspaceId, bigint>> {
+  if (workspaceIds.length === 0) return new Map();
+  const rows = await tx
+    .selectFrom("dailyUsage")
+    .select(["workspaceId", sql<bigint>`sum(amount)::bigint`.as("amount")])
+    .where("orgId", "=", orgId)
+    .where("workspaceId", "in", workspaceIds)
+    .where(sql<boolean>`day >= period_start('day', ledger_now()) - 29`)
+    .groupBy("workspaceId")
+    .execute();
+  return new Map(rows.map(({ workspaceId, amount }) => [workspaceId, amount]));
+}
+
 export function usageOperations(caller: Caller) {
   return {
     /** Newest first. */

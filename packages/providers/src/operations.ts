@@ -2,12 +2,14 @@ import {
   type ListedPrice,
   limits,
   type ModelPrice,
+  matchesGlob,
   notFound,
   PaddockError,
   type Provider,
   type ProviderSettings,
+  type UnpricedModel,
 } from "@paddock/contract";
-import type { Tx } from "@paddock/db";
+import { sql, type Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
 import type { Caller } from "@paddock/identity";
 import type { Vault } from "@paddock/vault";
@@ -73,6 +75,27 @@ export function providerOperations(caller: Caller, vault: Vault) {
       }),
 
     prices: () => caller.asOperator(async (tx) => (await readProviders(tx)).flatMap(pricesOf)),
+
+    /** The models that were lately charged at a fallback price, and would be again. */
+    unpriced: () =>
+      caller.asOperator(async (tx): Promise<UnpricedModel[]> => {
+        const prices = (await readProviders(tx)).flatMap(pricesOf);
+        const byPattern = prices.filter(({ source }) => source === "fallback");
+        const byId = new Set(prices.filter(({ source }) => source !== "fallback").map(({ id }) => id));
+        const seen = await tx
+          .selectFrom("events")
+          .select([sql<string>`data ->> 'model'`.as("model"), sql<Date>`max(created_at)`.as("at")])
+          .where("orgId", "=", "installation")
+          .where("type", "=", "operator.fallback_price")
+          .groupBy("model")
+          .orderBy("at", "desc")
+          .limit(limits.modelsPerProvider)
+          .execute();
+        return seen.flatMap(({ model, at }) => {
+          const fallback = !byId.has(model) && byPattern.find(({ id }) => matchesGlob(id, model));
+          return fallback ? [{ provider: fallback.provider, model, seenAt: at.toISOString() }] : [];
+        });
+      }),
 
     /** Adds a model, or overrides the catalogue's price for it. */
     setPrice: (name: string, model: ModelPrice) =>

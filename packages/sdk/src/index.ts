@@ -4,4 +4,5 @@
  */
 export * from "./attachment.ts";
 export * from "./client.ts";
+export type { paths as Paths } from "./schema.generated.ts";
 export * from "./stream.ts";

@@ -112,6 +112,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/orgs/{orgId}/workspace-summaries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search workspaces by id, name, owner or repository, and tell what each has spent
+         * @description For any member of the organization.
+         */
+        get: operations["searchWorkspaces"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/allowance": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Tell the most that a workspace could spend, and what sets that
+         * @description For any member of the organization.
+         */
+        get: operations["getAllowance"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a workspace's recent events, newest first
+         * @description For any member of the organization.
+         */
+        get: operations["listWorkspaceEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/orgs/{orgId}/agents": {
         parameters: {
             query?: never;
@@ -1816,6 +1876,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/operator/fleet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Count workspaces by status, and list the gateways and routers
+         * @description For the installation's operator.
+         */
+        get: operations["getFleet"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/operator/orgs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List every organization with its balance, oldest first
+         * @description For the installation's operator.
+         */
+        get: operations["listAllOrgs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/operator/unpriced-models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the models that were lately charged at a fallback price, and still have none of their own
+         * @description For the installation's operator.
+         */
+        get: operations["listUnpricedModels"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1893,6 +2013,70 @@ export interface components {
             stderr: string;
             timedOut: boolean;
             truncated: boolean;
+        };
+        WorkspaceSummary: {
+            id: string;
+            orgId: string;
+            ownerId: string;
+            /** @description The other members who may use it. */
+            sharedWith: string[];
+            name: string;
+            /** @enum {string} */
+            status: "starting" | "running" | "stopping" | "stopped" | "failed" | "deleting";
+            statusReason: string | null;
+            /** @enum {string} */
+            isolation: "sandbox" | "vm";
+            /** @description The limits of its size that the driver could not apply. */
+            unenforced: string[];
+            /** @enum {string} */
+            size: "small" | "medium" | "large";
+            egress: components["schemas"]["Egress"];
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            maxCreditsPerRequest: string | null;
+            /** @description It is stopped when it has not been used for this long. Null means never. */
+            idleTimeoutMs: number | null;
+            /** @description Cloned into the home at the first start. */
+            repo: {
+                url: string;
+                ref?: string;
+            } | null;
+            /** @description A bash script, run once after the clone. */
+            setupCommand: string | null;
+            /** @description A bash script, run at every start after those. */
+            startCommand: string | null;
+            /** @description For each of the three. */
+            setupTimeoutMs: number;
+            repoPath: string | null;
+            /** @description In order. One that fails holds back those after it. */
+            setup: components["schemas"]["SetupStep"][];
+            /** Format: date-time */
+            createdAt: string;
+            /**
+             * Format: date-time
+             * @description Its last known use.
+             */
+            usedAt: string;
+            /** @description Null if the owner has left. */
+            ownerName: string | null;
+            /** @description Spent today and in the 29 days before (UTC). */
+            credits: string;
+        };
+        Allowance: {
+            /** @description The most that it could spend now. */
+            credits: string;
+            /** @description The hard budget that sets that, or null for the balance. */
+            budgetName: string | null;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            maxCreditsPerRequest: string;
+        };
+        Event: {
+            id: string;
+            type: string;
+            /** Format: date-time */
+            timestamp: string;
+            data: {
+                [key: string]: unknown;
+            };
         };
         Agent: {
             /** @enum {string} */
@@ -2264,15 +2448,6 @@ export interface components {
                 problem: string;
             }[];
         };
-        Event: {
-            id: string;
-            type: string;
-            /** Format: date-time */
-            timestamp: string;
-            data: {
-                [key: string]: unknown;
-            };
-        };
         Balance: {
             /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
             balance: string;
@@ -2548,6 +2723,49 @@ export interface components {
             provider: string;
             /** @enum {string} */
             source: "operator" | "catalogue" | "fallback";
+        };
+        Fleet: {
+            driver: string;
+            queueConnected: boolean;
+            workspaces: {
+                starting?: number;
+                running?: number;
+                stopping?: number;
+                stopped?: number;
+                failed?: number;
+                deleting?: number;
+            };
+            /** @description Running workspaces that have no tunnel to a live gateway. */
+            disconnected: number;
+            /** @description Starts that are past their deadline, which a worker should have ended. */
+            overdue: number;
+            replicas: {
+                id: string;
+                /** @enum {string} */
+                service: "gateway" | "router";
+                url: string;
+                live: boolean;
+                tunnels: number;
+            }[];
+        };
+        OrgSummary: {
+            id: string;
+            name: string;
+            members: number;
+            workspaces: number;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            balance: string;
+            /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
+            monthlyRefill: string | null;
+            unboundedRequests: boolean;
+            /** Format: date-time */
+            createdAt: string;
+        };
+        UnpricedModel: {
+            provider: string;
+            model: string;
+            /** Format: date-time */
+            seenAt: string;
         };
     };
     responses: never;
@@ -2893,6 +3111,113 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ExecResult"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    searchWorkspaces: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+                /** @description Plain text, matched anywhere and in either case. */
+                search?: string;
+            };
+            header?: never;
+            path: {
+                orgId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["WorkspaceSummary"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getAllowance: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Allowance"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listWorkspaceEvents: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Event"][];
+                        nextCursor: string | null;
+                    };
                 };
             };
             /** @description An error */
@@ -6936,6 +7261,104 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getFleet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Fleet"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listAllOrgs: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+                /** @description Plain text, matched anywhere and in either case. */
+                search?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["OrgSummary"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listUnpricedModels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["UnpricedModel"][];
+                        nextCursor: string | null;
+                    };
+                };
             };
             /** @description An error */
             default: {

@@ -7,12 +7,14 @@ export { approvalOperations, pruneApprovals, requestApproval } from "./egress/ap
 export * from "./egress/logs.ts";
 export { egressOperations } from "./egress/rules.ts";
 export { execOperations } from "./exec.ts";
+export { fleetOperations } from "./fleet.ts";
 export { GuestClient } from "./guest-client.ts";
 export { openAuthority } from "./keys.ts";
 export type { Masker } from "./masking.ts";
 export { findModelKey, liveKeysAmong, type ModelKey } from "./model-keys.ts";
 export { type WorkspaceDependencies, workspaceOperations } from "./operations.ts";
 export { policyOperations } from "./org-policy.ts";
+export { overviewOperations } from "./overviews.ts";
 export { followGroups, memberOperations } from "./people/members.ts";
 export { deleteOrg, finishOrgDeletions } from "./people/org-deletion.ts";
 export { sharingOperations } from "./people/sharing.ts";

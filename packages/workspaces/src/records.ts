@@ -34,7 +34,10 @@ export function statusOf({
   runId,
   runGeneration,
   readyAt,
-}: WorkspaceRecord): WorkspaceStatus {
+}: Pick<
+  WorkspaceRecord,
+  "desired" | "generation" | "failed" | "runId" | "runGeneration" | "readyAt"
+>): WorkspaceStatus {
   if (desired === "deleted") return "deleting";
   if (desired === "running") return readyAt && runGeneration === generation ? "running" : "starting";
   if (runId) return "stopping";

@@ -8,8 +8,8 @@ import { openApiDocument } from "./document.ts";
 import type { Edge } from "./edge.ts";
 import { failureReply } from "./failures.ts";
 import type { ApiDependencies } from "./operations.ts";
+import { consolePages } from "./pages/console.ts";
 import { page } from "./pages/layout.ts";
-import { overviewPages } from "./pages/overview.ts";
 import { referencePage } from "./pages/reference.ts";
 import { routes } from "./routes.ts";
 import { serveRoute, toResponse } from "./serve-route.ts";
@@ -21,7 +21,11 @@ export function createApp(deps: ApiDependencies, edge: Edge): Hono<ApiEnv> {
     secureHeaders({
       contentSecurityPolicy: {
         defaultSrc: ["'none'"],
-        styleSrc: ["'unsafe-inline'"],
+        scriptSrc: ["'self'"],
+        connectSrc: ["'self'"],
+        imgSrc: ["'self'"],
+        // The terminal writes its colours and cell sizes into style elements.
+        styleSrc: ["'self'", "'unsafe-inline'"],
         frameAncestors: ["'none'"],
         baseUri: ["'none'"],
         formAction: ["'self'"],
@@ -34,7 +38,7 @@ export function createApp(deps: ApiDependencies, edge: Edge): Hono<ApiEnv> {
     context.set("requestId", newId("req"));
     await next();
     context.res.headers.set("x-request-id", context.var.requestId);
-    context.res.headers.set("cache-control", "no-store");
+    if (!context.res.headers.has("cache-control")) context.res.headers.set("cache-control", "no-store");
   });
   app.onError((error, context) => {
     const reply = failureReply(error, context.var.requestId, deps.log);
@@ -72,7 +76,7 @@ export function createApp(deps: ApiDependencies, edge: Edge): Hono<ApiEnv> {
   );
   app.get("/docs", (context) => context.html(referencePage(describe())));
   app.route("/", browserSignIn(deps));
-  app.route("/", overviewPages(deps));
+  app.route("/", consolePages(deps));
 
   for (const route of Object.values(routes).flat()) {
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), serveRoute(route, deps));

@@ -4,6 +4,7 @@ import { usageRoutes } from "./billing/usage.ts";
 import { approvalRoutes } from "./egress/approvals.ts";
 import { egressRoutes } from "./egress/rules.ts";
 import { secretRoutes } from "./egress/secrets.ts";
+import { fleetRoutes } from "./fleet/fleet.ts";
 import { logRoutes } from "./orgs/logs.ts";
 import { memberRoutes } from "./orgs/members.ts";
 import { orgRoutes } from "./orgs/orgs.ts";
@@ -12,6 +13,7 @@ import { tokenRoutes } from "./orgs/tokens.ts";
 import { providerRoutes } from "./providers/providers.ts";
 import { signInRoutes } from "./sign-in/routes.ts";
 import { webhookRoutes } from "./webhooks/webhooks.ts";
+import { overviewRoutes } from "./workspaces/overviews.ts";
 import { sessionRoutes } from "./workspaces/sessions.ts";
 import { setupRoutes } from "./workspaces/setup.ts";
 import { templateRoutes } from "./workspaces/templates.ts";
@@ -20,7 +22,7 @@ import { workspaceRoutes } from "./workspaces/workspaces.ts";
 
 /** Every route under /v1, by the heading that it has in the reference. */
 export const routes = {
-  Workspaces: workspaceRoutes,
+  Workspaces: [...workspaceRoutes, ...overviewRoutes],
   Sessions: sessionRoutes,
   Templates: templateRoutes,
   Variables: variableRoutes,
@@ -39,4 +41,5 @@ export const routes = {
   Budgets: budgetRoutes,
   Webhooks: webhookRoutes,
   Providers: providerRoutes,
+  Fleet: fleetRoutes,
 };

@@ -1,0 +1,33 @@
+// Serves the built console: one page at each of its addresses, and the files that the page names.
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { notFound } from "@paddock/contract";
+import { Hono } from "hono";
+import { accepts } from "hono/accepts";
+import { getMimeType } from "hono/utils/mime";
+import type { ApiDependencies } from "../operations.ts";
+
+const addresses = ["/", "/orgs/*", "/operator/*", "/account", "/device", "/invite"];
+
+/** The build writes each file in all three forms. */
+const suffixes: Record<string, string> = { br: ".br", gzip: ".gz", identity: "" };
+
+export function consolePages({ consoleFolder }: ApiDependencies): Hono {
+  return new Hono()
+    .on("GET", addresses, async (context) => context.html(await readFile(join(consoleFolder, "index.html"), "utf8")))
+    .get("/assets/:name", async (context) => {
+      const name = context.req.param("name");
+      if (!/^[\w-]{1,100}\.(js|css|svg)$/.test(name)) throw notFound("file");
+      const encoding = accepts(context, { header: "Accept-Encoding", supports: ["br", "gzip"], default: "identity" });
+      const bytes = await readFile(join(consoleFolder, "assets", name + (suffixes[encoding] ?? ""))).catch((error) => {
+        throw error.code === "ENOENT" ? notFound("file") : error;
+      });
+      return context.body(bytes, 200, {
+        "content-type": getMimeType(name) as string,
+        // A name holds the hash of its contents.
+        "cache-control": "public, max-age=31536000, immutable",
+        vary: "accept-encoding",
+        ...(suffixes[encoding] && { "content-encoding": encoding }),
+      });
+    });
+}

@@ -1,0 +1,74 @@
+import type { Schemas } from "@paddock/sdk";
+import { Link } from "wouter";
+import { call } from "../api/call.ts";
+import { useRead } from "../api/read.ts";
+import { useOrg } from "../shell/viewer.ts";
+import { Action } from "../ui/button.tsx";
+import { Page } from "../ui/page.tsx";
+import { Listing } from "../ui/table.tsx";
+import { Time } from "../ui/text.tsx";
+
+const decisions: [NonNullable<Schemas["Approval"]["decision"]>, string][] = [
+  ["once", "Once"],
+  ["run", "Until it stops"],
+  ["always", "Always"],
+  ["deny", "Deny"],
+];
+
+export function PendingCount() {
+  const { orgId } = useOrg();
+  const { data } = useRead("/v1/orgs/{orgId}/approvals", { orgId, limit: 20 }, { pace: "live" });
+  return (
+    <span aria-live="polite">
+      {data?.items[0] && (
+        <span className="badge warn">
+          {`${data.items.length}${data.nextCursor ? "+" : ""}`}
+          <span className="unseen"> waiting</span>
+        </span>
+      )}
+    </span>
+  );
+}
+
+export function Inbox() {
+  const { orgId, home, needs } = useOrg();
+  return (
+    <Page
+      title="Approvals"
+      about="Hosts that workspaces are asking to reach. Allow one connection, all until the workspace stops, or all for good."
+    >
+      <Listing
+        path="/v1/orgs/{orgId}/approvals"
+        params={{ orgId }}
+        pace="live"
+        empty="Nothing is waiting. A workspace asks here when its egress mode is ask and a host is not on its list."
+        columns={{
+          Host: ({ host, port }) => (
+            <code>
+              {host}:{port}
+            </code>
+          ),
+          Workspace: ({ workspaceId, workspaceName }) => (
+            <Link to={`${home}/workspaces/${workspaceId}/egress`}>{workspaceName}</Link>
+          ),
+          Attempts: ({ attempts }) => attempts,
+          "Last asked": ({ lastAskedAt }) => <Time at={lastAskedAt} />,
+        }}
+        numeric={["Attempts"]}
+        actions={({ id, host }) =>
+          decisions.map(([decision, label]) => (
+            <Action
+              key={decision}
+              tone={decision === "deny" ? "danger" : undefined}
+              why={needs("member")}
+              done={`${decision === "deny" ? "Denied" : "Allowed"} ${host}.`}
+              run={() => call("post", "/v1/approvals/{approvalId}", { approvalId: id }, { decision })}
+            >
+              {label}
+            </Action>
+          ))
+        }
+      />
+    </Page>
+  );
+}

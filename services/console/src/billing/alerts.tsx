@@ -1,0 +1,150 @@
+import { useState } from "react";
+import { call } from "../api/call.ts";
+import { useRead } from "../api/read.ts";
+import { useOrg } from "../shell/viewer.ts";
+import { Action, Button } from "../ui/button.tsx";
+import { ShownOnce } from "../ui/copy.tsx";
+import { Confirm, FormDialog } from "../ui/dialog.tsx";
+import { eventColumns } from "../ui/events.tsx";
+import { Field } from "../ui/fields.tsx";
+import { Loaded, Section } from "../ui/page.tsx";
+import { Listing, Table } from "../ui/table.tsx";
+import { Names, Status, Time } from "../ui/text.tsx";
+
+const kinds = { standard: "Signed webhook", slack: "Slack", email: "Email" };
+
+function NewChannel() {
+  const { orgId } = useOrg();
+  return (
+    <FormDialog
+      label="Add a channel"
+      verb="Add"
+      blame="url"
+      submit={(values) => {
+        const [format, url, events] = [
+          values.text<keyof typeof kinds>("format"),
+          values.text("url"),
+          values.list("events"),
+        ];
+        const target = format === "email" ? { url: url.replace(/^(mailto:)?/, "mailto:") } : { url, format };
+        return call("post", "/v1/orgs/{orgId}/webhooks", { orgId }, { ...target, events });
+      }}
+      outcome={({ format, secret }) => format === "standard" && <ShownOnce text={secret} what="signing secret" />}
+    >
+      <Field name="format" label="Kind" options={Object.entries(kinds)} />
+      <Field name="url" label="URL or email address" />
+      <Field
+        name="events"
+        label="Events"
+        hint="Types, families such as budget.*, or *. If blank, those that call for attention."
+      />
+    </FormDialog>
+  );
+}
+
+function Channels() {
+  const { orgId } = useOrg();
+  const query = useRead("/v1/orgs/{orgId}/webhooks", { orgId });
+  const [chosen, choose] = useState<string>();
+  const channel = query.data?.items.find(({ id }) => id === chosen);
+  async function test(webhookId: string) {
+    await call("post", "/v1/webhooks/{webhookId}/test", { webhookId });
+    choose(webhookId);
+  }
+  async function remove(webhookId: string) {
+    choose(undefined);
+    await call("delete", "/v1/webhooks/{webhookId}", { webhookId });
+  }
+  return (
+    <>
+      <Section title="Channels" about="Where alerts are sent." actions={<NewChannel />}>
+        <Loaded query={query}>
+          {({ items }) => (
+            <Table
+              rows={items}
+              empty="There are no channels, so nobody is told when a budget runs low."
+              columns={{
+                Target: ({ target }) => <code>{target}</code>,
+                Kind: ({ format }) => kinds[format],
+                Events: ({ events }) => <Names of={events} />,
+              }}
+              actions={({ id, target }) => (
+                <>
+                  <Button onClick={() => choose(id)}>Deliveries</Button>
+                  <Action run={() => test(id)}>Send a test</Action>
+                  <Confirm label="Delete" title={`Delete ${target}`} run={() => remove(id)}>
+                    Nothing more is sent to it.
+                  </Confirm>
+                </>
+              )}
+            />
+          )}
+        </Loaded>
+      </Section>
+      {channel && (
+        <Section key={channel.id} title={`Deliveries to ${channel.target}`}>
+          <Listing
+            path="/v1/webhooks/{webhookId}/deliveries"
+            params={{ webhookId: channel.id }}
+            pace="live"
+            empty="Nothing has been sent to it yet."
+            columns={{
+              Event: ({ eventType }) => <code>{eventType}</code>,
+              Status: ({ status, lastResult }) => (
+                <>
+                  <Status of={status} /> <span className="hint">{lastResult}</span>
+                </>
+              ),
+              Attempts: ({ attempts }) => attempts,
+              "Next attempt": ({ nextAttemptAt }) => <Time at={nextAttemptAt} otherwise="none" />,
+              When: ({ createdAt }) => <Time at={createdAt} />,
+            }}
+            numeric={["Attempts"]}
+          />
+        </Section>
+      )}
+    </>
+  );
+}
+
+export function Alerts() {
+  const { orgId, needs } = useOrg();
+  const lowBalance = useRead("/v1/orgs/{orgId}/billing", { orgId }).data?.lowBalance;
+  const mark = (
+    <FormDialog
+      label="Change the mark"
+      why={needs("admin")}
+      submit={(values) =>
+        call("patch", "/v1/orgs/{orgId}/billing", { orgId }, { lowBalance: values.decimal("lowBalance") ?? null })
+      }
+    >
+      <Field
+        name="lowBalance"
+        label="Alert below (credits)"
+        numeric
+        initial={lowBalance}
+        hint="If blank, a tenth of the balance after the last grant."
+      />
+    </FormDialog>
+  );
+  return (
+    <>
+      {!needs("admin") && <Channels />}
+      {lowBalance !== undefined && (
+        <Section
+          title="Low balance"
+          about={`An alert is sent when the balance falls below ${lowBalance ? `${lowBalance} credits` : "a tenth of what it was after the last grant"}.`}
+          actions={mark}
+        />
+      )}
+      <Section title="Recent events">
+        <Listing
+          path="/v1/orgs/{orgId}/events"
+          params={{ orgId }}
+          empty="Nothing has happened yet."
+          columns={eventColumns}
+        />
+      </Section>
+    </>
+  );
+}

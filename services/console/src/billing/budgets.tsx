@@ -1,0 +1,174 @@
+import type { Schemas } from "@paddock/sdk";
+import { useState } from "react";
+import { call } from "../api/call.ts";
+import { useMembers } from "../api/lists.ts";
+import { useRead } from "../api/read.ts";
+import { amount, dayMs, isoDay } from "../format.ts";
+import { useOrg } from "../shell/viewer.ts";
+import { Confirm, FormDialog } from "../ui/dialog.tsx";
+import { FieldError } from "../ui/faults.ts";
+import { Check, Field, Fields } from "../ui/fields.tsx";
+import { Section } from "../ui/page.tsx";
+import { Listing } from "../ui/table.tsx";
+import { Time } from "../ui/text.tsx";
+import type { Values } from "../ui/values.ts";
+import { changedFrom } from "../workspaces/settings-fields.tsx";
+import { Bar } from "./bar.tsx";
+import { forecast, recentDays } from "./forecast.ts";
+
+type Budget = Schemas["Budget"];
+
+const Terms = ({ budget }: { budget?: Budget }) => (
+  <>
+    <Fields>
+      <Field name="name" label="Name" initial={budget?.name} />
+      <Field name="limit" label="Limit (credits)" numeric initial={budget?.limit} />
+    </Fields>
+    <Field name="thresholds" label="Alert at (percent)" initial={(budget?.thresholds ?? [50, 80, 100]).join(", ")} />
+    <Check name="hard" label="Refuse what would pass the limit" initial={budget?.hard ?? true} />
+  </>
+);
+
+function readTerms(values: Values) {
+  const thresholds = (values.list("thresholds") ?? []).map((text) => Number(text.replace(/%$/, "")));
+  if (!thresholds.every(Number.isInteger))
+    throw new FieldError("thresholds", "must be whole numbers, such as 50, 80, 100");
+  return { name: values.text("name"), limit: values.requiredDecimal("limit"), hard: values.has("hard"), thresholds };
+}
+
+function Scope() {
+  const { members } = useMembers(useOrg().orgId);
+  const [scope, setScope] = useState("");
+  return (
+    <Fields>
+      <Field name="period" label="Period" options={["month", "week", "day", "total"]} />
+      <Field
+        name="scope"
+        label="Covers"
+        options={[
+          ["", "The organization"],
+          ["member", "One member"],
+          ["workspace", "One workspace"],
+        ]}
+        onChange={setScope}
+      />
+      {scope === "member" && (
+        <Field name="memberId" label="Member" options={members.map(({ id, name }) => [id, name])} />
+      )}
+      {scope === "workspace" && <Field name="workspaceId" label="Workspace's name" />}
+    </Fields>
+  );
+}
+
+async function create(orgId: string, values: Values) {
+  const terms = readTerms(values);
+  const name = values.has("workspaceId") ? values.text("workspaceId") : undefined;
+  const isHandle = name && /^[a-z\d][\w.-]{0,62}$/i.test(name);
+  const workspace = isHandle ? (await call("get", "/v1/orgs/{orgId}/workspaces", { orgId, name })).items[0] : undefined;
+  if (name && !workspace) throw new FieldError("workspaceId", "is not the name of a workspace");
+  const scope = { workspaceId: workspace?.id, memberId: values.optional("memberId") };
+  return call(
+    "post",
+    "/v1/orgs/{orgId}/budgets",
+    { orgId },
+    { ...terms, ...scope, period: values.text<Budget["period"]>("period") },
+  );
+}
+
+function WorkspaceName({ workspaceId }: { workspaceId: string }) {
+  const params = { orgId: useOrg().orgId, search: workspaceId, limit: 1 };
+  const found = useRead("/v1/orgs/{orgId}/workspace-summaries", params, { pace: "once" }).data;
+  return found && (found.items[0]?.name ?? "a deleted workspace");
+}
+
+function Progress({ spent, limit }: Budget) {
+  const share = Number(spent) >= Number(limit) ? 1 : Number(spent) / Number(limit);
+  return (
+    <>
+      {amount(spent)} of {amount(limit)}
+      <Bar share={share} tone={share >= 1 ? "bad" : share >= 0.8 ? "warn" : undefined} />
+    </>
+  );
+}
+
+function Forecast(budget: Budget) {
+  const params = {
+    orgId: useOrg().orgId,
+    groupBy: "workspace,member",
+    from: isoDay(Date.now() - (recentDays - 1) * dayMs),
+  };
+  const recent = useRead("/v1/orgs/{orgId}/usage/report", params, { enabled: !budget.resetsAt }).data?.items;
+  if (!budget.resetsAt && !recent) return null;
+  const covered = (recent ?? []).filter(
+    ({ workspaceId, memberId }) =>
+      (budget.workspaceId ?? workspaceId) === workspaceId && (budget.memberId ?? memberId) === memberId,
+  );
+  return forecast(
+    budget,
+    covered.reduce((all, { credits }) => all + Number(credits), 0),
+  );
+}
+
+export function Budgets() {
+  const { orgId, needs } = useOrg();
+  const { nameOf } = useMembers(orgId);
+  const refusal = ({ origin }: Budget) => needs("admin") || (origin === "session" && "It ends with its session.");
+  return (
+    <Section
+      title="Budgets"
+      about="A hard budget refuses what would pass it. Any other only sends alerts."
+      actions={
+        <FormDialog label="New budget" verb="Create" why={needs("admin")} submit={(values) => create(orgId, values)}>
+          <Terms />
+          <Scope />
+        </FormDialog>
+      }
+    >
+      <Listing
+        path="/v1/orgs/{orgId}/budgets"
+        params={{ orgId }}
+        empty="There are no budgets, so only the balance limits spending."
+        columns={{
+          Name: ({ name, hard }) => (
+            <>
+              {name} <span className="badge">{hard ? "hard" : "alerts only"}</span>
+            </>
+          ),
+          Covers: ({ workspaceId, memberId }) =>
+            workspaceId ? (
+              <WorkspaceName workspaceId={workspaceId} />
+            ) : memberId ? (
+              nameOf(memberId)
+            ) : (
+              "The organization"
+            ),
+          Spent: Progress,
+          "At this rate": (budget) => <Forecast {...budget} />,
+          Resets: ({ resetsAt }) => <Time at={resetsAt} />,
+        }}
+        actions={(budget) => (
+          <>
+            <FormDialog
+              label="Change"
+              title={`Change ${budget.name}`}
+              why={refusal(budget)}
+              submit={(values) =>
+                call("patch", "/v1/budgets/{budgetId}", { budgetId: budget.id }, changedFrom(budget, readTerms(values)))
+              }
+            >
+              <Terms budget={budget} />
+            </FormDialog>
+            <Confirm
+              label="Delete"
+              title={`Delete ${budget.name}`}
+              why={refusal(budget)}
+              run={() => call("delete", "/v1/budgets/{budgetId}", { budgetId: budget.id })}
+            >
+              It stops limiting at once.
+            </Confirm>
+          </>
+        )}
+      />
+    </Section>
+  );
+}

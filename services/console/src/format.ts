@@ -1,0 +1,47 @@
+// Amounts and times as people read them.
+
+const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const slight = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
+const relative = new Intl.RelativeTimeFormat("en");
+
+/** To two places, but a small charge never reads as nothing. */
+export const amount = (value: string | number) =>
+  (Math.abs(Number(value)) < 0.1 ? slight : whole).format(Number(value));
+
+export const count = (number: number | string, noun: string) =>
+  `${amount(number)} ${noun}${Number(number) === 1 ? "" : "s"}`;
+
+export function bytes(size: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(size, 1)) / 3));
+  return `${whole.format(Number((size / 1000 ** power).toPrecision(3)))} ${["B", "kB", "MB", "GB"][power]}`;
+}
+
+export const minuteMs = 60_000;
+export const dayMs = 86_400_000;
+
+export function fromNow(time: string): string {
+  const ms = Date.parse(time) - Date.now();
+  const units = [
+    ["day", dayMs],
+    ["hour", 60 * minuteMs],
+    ["minute", minuteMs],
+  ] as const;
+  const [unit, size] = units.find(([, each]) => Math.abs(ms) >= each) ?? [];
+  return unit && size ? relative.format(Math.round(ms / size), unit) : "just now";
+}
+
+/** Days are those of UTC, as the ledger's are. */
+export const isoDay = (ms: number) => new Date(ms).toISOString().slice(0, 10);
+export const shortDay = (time: number | string) =>
+  new Date(time).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
+export const longDay = (time: number | string) =>
+  new Date(time).toLocaleDateString("en", { dateStyle: "medium", timeZone: "UTC" });
+
+export const words = (name: string) => name.replaceAll("_", " ");
+
+/** The fields of an event or an audit entry, on one line. */
+export const details = (fields: Record<string, unknown>, omitted: string[] = []) =>
+  Object.entries(fields)
+    .filter(([name, value]) => value !== null && !omitted.includes(name))
+    .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
+    .join(", ");

@@ -1,0 +1,24 @@
+/**
+ * The web console, a client of the SDK. It holds no token: the browser's cookie signs it in. Whatever comes from users
+ * or guests is rendered as text, and a value that has been saved is never asked for again.
+ */
+import { QueryClientProvider } from "@tanstack/react-query";
+import { Tooltip } from "radix-ui";
+import { createRoot } from "react-dom/client";
+import { cache } from "./api/read.ts";
+import { App } from "./shell/app.tsx";
+import { applyTheme, savedTheme } from "./shell/preferences.ts";
+import { Toasts } from "./ui/toasts.tsx";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/layout.css";
+
+applyTheme(savedTheme());
+createRoot(document.getElementById("console") as HTMLElement).render(
+  <QueryClientProvider client={cache}>
+    <Tooltip.Provider delayDuration={200}>
+      <App />
+      <Toasts />
+    </Tooltip.Provider>
+  </QueryClientProvider>,
+);

@@ -1,0 +1,94 @@
+import type { Schemas } from "@paddock/sdk";
+import { call } from "../api/call.ts";
+import { useRead } from "../api/read.ts";
+import { useOrg } from "../shell/viewer.ts";
+import { Confirm, FormDialog } from "../ui/dialog.tsx";
+import { FieldError } from "../ui/faults.ts";
+import { Check, Field, Fields, More } from "../ui/fields.tsx";
+import { Loaded, Section } from "../ui/page.tsx";
+import { Table } from "../ui/table.tsx";
+import { Names } from "../ui/text.tsx";
+import type { Values } from "../ui/values.ts";
+import { DotenvField, readVariables } from "../workspaces/dotenv-field.tsx";
+import { EgressFields, modes, readEgress } from "../workspaces/egress-fields.tsx";
+import { MachineFields, RepoFields, readSettings } from "../workspaces/settings-fields.tsx";
+
+const path = "/v1/orgs/{orgId}/templates/{name}";
+
+function SetTemplate({ template, taken = [] }: { template?: Schemas["Template"]; taken?: string[] }) {
+  const { orgId, needs } = useOrg();
+  const variables = template?.variables ?? [];
+  function save(values: Values) {
+    const name = template?.name ?? values.text("name");
+    if (taken.includes(name)) throw new FieldError("name", "is the name of another template");
+    const removed = variables.filter((each) => values.has(`remove ${each}`)).map((each) => [each, null]);
+    const env = { ...Object.fromEntries(removed), ...readVariables(values) };
+    return call("put", path, { orgId, name }, { ...readSettings(values), egress: readEgress(values), env });
+  }
+  return (
+    <FormDialog
+      label={template ? "Change" : "New template"}
+      title={template && `Change ${template.name}`}
+      why={needs("admin")}
+      blame="env"
+      submit={save}
+    >
+      {!template && <Field name="name" label="Name" />}
+      <RepoFields initial={template} />
+      <EgressFields initial={template?.egress} />
+      <More title="Size, limits and setup commands">
+        <MachineFields initial={template} />
+      </More>
+      {variables.length > 0 && (
+        <Fields>
+          {variables.map((name) => (
+            <Check key={name} name={`remove ${name}`} label={`Remove ${name}`} />
+          ))}
+        </Fields>
+      )}
+      <DotenvField existing={variables} />
+    </FormDialog>
+  );
+}
+
+export function Templates() {
+  const { orgId, needs } = useOrg();
+  const query = useRead("/v1/orgs/{orgId}/templates", { orgId });
+  return (
+    <Section
+      title="Templates"
+      about="Settings and variables for new workspaces. Any member who uses one can read its variables there."
+      actions={<SetTemplate taken={query.data?.items.map(({ name }) => name)} />}
+    >
+      <Loaded query={query}>
+        {({ items }) => (
+          <Table
+            rows={items}
+            empty="There are no templates."
+            columns={{
+              Name: ({ name }) => name,
+              Repository: ({ repo }) => repo && <span className="hint">{repo.url}</span>,
+              Size: ({ size = "small" }) => size,
+              "Can reach": ({ egress }) => modes[egress?.mode ?? "open"],
+              Variables: ({ variables }) => <Names of={variables} />,
+            }}
+            actions={(template) => (
+              <>
+                <SetTemplate template={template} />
+                <Confirm
+                  label="Delete"
+                  title={`Delete ${template.name}`}
+                  name={template.name}
+                  why={needs("admin")}
+                  run={() => call("delete", path, { orgId, name: template.name })}
+                >
+                  Workspaces that were made from it are not affected.
+                </Confirm>
+              </>
+            )}
+          />
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,66 @@
+import { call } from "../api/call.ts";
+import { useMe } from "../shell/viewer.ts";
+import { Button } from "../ui/button.tsx";
+import { Confirm } from "../ui/dialog.tsx";
+import { Field, Fields } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { Page, Section } from "../ui/page.tsx";
+import { Listing } from "../ui/table.tsx";
+import { Status, Time } from "../ui/text.tsx";
+import { tell } from "../ui/toasts.tsx";
+
+/** Loading the page afresh leaves nothing that was read in memory. */
+const signOut = () =>
+  call("post", "/v1/me/sign-out", {}).then(
+    () => location.assign("/"),
+    (error: Error) => tell(error.message, true),
+  );
+
+export default function Account() {
+  const me = useMe();
+  return (
+    <Page title="Account" actions={<Button onClick={signOut}>Sign out</Button>}>
+      <Section
+        title="Profile"
+        about="git commits under this name and address in your workspaces, from their next start."
+      >
+        <Form
+          verb="Save"
+          done="Saved your profile."
+          submit={(values) =>
+            call("patch", "/v1/me", {}, { name: values.text("name"), email: values.optional("email") ?? null })
+          }
+        >
+          <Fields>
+            <Field name="name" label="Name" initial={me.name} />
+            <Field name="email" label="Email address" initial={me.email} />
+          </Fields>
+        </Form>
+      </Section>
+      <Section title="Sign-ins" about="The browsers, terminals and personal tokens that can act as you.">
+        <Listing
+          path="/v1/me/sign-ins"
+          params={{}}
+          empty="There are none."
+          columns={{
+            Name: ({ name }) => name,
+            Kind: ({ kind, current }) => <Status of={current ? "this browser" : kind} />,
+            Address: ({ address }) => address,
+            "Last used": ({ lastUsedAt }) => <Time at={lastUsedAt} />,
+            Expires: ({ expiresAt }) => <Time at={expiresAt} />,
+          }}
+          actions={({ id, current }) => (
+            <Confirm
+              label="Revoke"
+              title="Revoke this sign-in"
+              why={current && "Sign out to end this one."}
+              run={() => call("delete", "/v1/me/sign-ins/{signIn}", { signIn: id })}
+            >
+              It stops working at once, and so do the terminals that it has open.
+            </Confirm>
+          )}
+        />
+      </Section>
+    </Page>
+  );
+}

@@ -1,0 +1,58 @@
+// Small ways to show a value.
+import type { ReactNode } from "react";
+import { fromNow, words } from "../format.ts";
+
+const tones = {
+  good: ["running", "succeeded", "allowed", "delivered", "pushed", "live"],
+  warn: ["starting", "stopping", "deleting", "pending", "finishing", "cut", "fallback", "killed", "timeout", "budget"],
+  bad: ["failed", "refused", "setup_failed", "lost", "unpriced"],
+};
+
+export function Status({ of }: { of: string }) {
+  const [tone = ""] = Object.entries(tones).find(([, names]) => names.includes(of)) ?? [];
+  return <span className={`badge ${tone}`}>{words(of)}</span>;
+}
+
+export const Time = ({ at, otherwise = "never" }: { at: string | null; otherwise?: string }) =>
+  at ? (
+    <time dateTime={at} title={new Date(at).toLocaleString()}>
+      {fromNow(at)}
+    </time>
+  ) : (
+    otherwise
+  );
+
+export const Names = ({ of, otherwise = "none" }: { of: string[]; otherwise?: string }) =>
+  of.length === 0 ? (
+    otherwise
+  ) : (
+    <span className="names">
+      {of.map((name) => (
+        <code key={name}>{name}</code>
+      ))}
+    </span>
+  );
+
+/** Each under its label. One that is absent is left out. */
+export const Facts = ({ of, figures }: { of: Record<string, ReactNode>; figures?: boolean }) => (
+  <dl className={figures ? "figures" : "facts"}>
+    {Object.entries(of).map(([label, value]) =>
+      value || value === 0 ? (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ) : null,
+    )}
+  </dl>
+);
+
+/** Colours and cursor movements, which mean nothing outside a terminal. */
+const escapes = /\p{Cc}(?<![\t\n])(?:\[[\d;?]*[A-Za-z])?/gu;
+
+export const Output = ({ text, label }: { text: string; label: string }) => (
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+  <pre className="output" role="log" aria-live="off" aria-label={label} tabIndex={0}>
+    {text.replace(escapes, "") || "Nothing."}
+  </pre>
+);

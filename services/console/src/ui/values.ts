@@ -1,0 +1,65 @@
+import { dayMs } from "../format.ts";
+import { FieldError } from "./faults.ts";
+
+/** What was typed into a form. A field that was left blank is undefined. */
+export class Values {
+  readonly #data: FormData;
+
+  constructor(data: FormData) {
+    this.#data = data;
+  }
+
+  /** As it was typed, spaces and all. */
+  raw(name: string): string {
+    return String(this.#data.get(name) ?? "");
+  }
+
+  optional<T extends string = string>(name: string): T | undefined {
+    return (this.raw(name).trim() || undefined) as T | undefined;
+  }
+
+  text<T extends string = string>(name: string): T {
+    const text = this.optional<T>(name);
+    if (text === undefined) throw new FieldError(name, "is required");
+    return text;
+  }
+
+  has(name: string): boolean {
+    return this.#data.has(name);
+  }
+
+  /** Parted by commas, spaces or lines. */
+  list<T extends string = string>(name: string): T[] | undefined {
+    return this.raw(name)
+      .match(/[^\s,]+/g)
+      ?.map((item) => item as T);
+  }
+
+  /** Digits as the API takes them. Commas may group thousands; any other could be a decimal mark, and is refused. */
+  decimal(name: string): string | undefined {
+    const text = this.optional(name);
+    if (text === undefined) return undefined;
+    if (!/^(\d+|[1-9]\d{0,2}(,\d{3})+|(?=\.))(\.\d+)?$/.test(text))
+      throw new FieldError(name, "must be a number such as 250 or 12.5");
+    return text.replaceAll(",", "").replace(/^\./, "0.");
+  }
+
+  requiredDecimal(name: string): string {
+    return this.decimal(name) ?? this.text(name);
+  }
+
+  /** With a unit, such as the milliseconds in a minute, it is converted. */
+  number(name: string, unit?: number): number | undefined {
+    const text = this.decimal(name);
+    if (text === undefined) return undefined;
+    return unit ? Math.round(Number(text) * unit) : Number(text);
+  }
+
+  /** The time that is this many days away. */
+  expiry(name: string): string | undefined {
+    const ms = this.number(name, dayMs);
+    if (ms === undefined) return undefined;
+    if (ms === 0 || ms > 36_500 * dayMs) throw new FieldError(name, "must be more than 0 days and at most 36,500");
+    return new Date(Date.now() + ms).toISOString();
+  }
+}

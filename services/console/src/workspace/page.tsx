@@ -1,0 +1,100 @@
+import { Link, Redirect } from "wouter";
+import { useRead } from "../api/read.ts";
+import { useOrg } from "../shell/viewer.ts";
+import { Loaded, Notice, Page, Tabs } from "../ui/page.tsx";
+import { Status } from "../ui/text.tsx";
+import { Power } from "../workspaces/power.tsx";
+import { Activity } from "./activity.tsx";
+import { Current, useWorkspace } from "./current.ts";
+import { DeployKey, RetrySetup } from "./deploy-key.tsx";
+import { Egress } from "./egress.tsx";
+import { Overview } from "./overview.tsx";
+import { RunAgent } from "./run-agent.tsx";
+import { Secrets } from "./secrets.tsx";
+import { Sessions } from "./sessions.tsx";
+import { Settings } from "./settings.tsx";
+import { TerminalTab } from "./terminal-tab.tsx";
+import { Variables } from "./variables.tsx";
+
+/** What needs a person's attention, above every tab, each with its way out. */
+function Notices() {
+  const { workspace, base } = useWorkspace();
+  const { status, statusReason, setup } = workspace;
+  if (!statusReason) return null;
+  const step = setup.find((each) => each.status === "failed" && each.reason === statusReason);
+  if (!step)
+    return (
+      <Notice
+        tone={status === "failed" ? "bad" : undefined}
+        actions={status === "failed" && <Power workspace={workspace} />}
+      >
+        {statusReason}
+      </Notice>
+    );
+  const actions = (
+    <>
+      {step.name === "clone" && (
+        <Link className="button" to={`${base}/deploy-key`}>
+          See the key
+        </Link>
+      )}
+      <Link className="button" to={`${base}/activity`}>
+        Read the log
+      </Link>
+      <RetrySetup />
+    </>
+  );
+  return (
+    <Notice tone="warn" actions={actions}>
+      {statusReason}
+    </Notice>
+  );
+}
+
+export default function WorkspacePage({ id, tab }: { id: string; tab?: string }) {
+  const { orgId } = useOrg();
+  const query = useRead("/v1/workspaces/{workspaceId}", { workspaceId: id }, { pace: "live" });
+  return (
+    <Loaded query={query}>
+      {(workspace) => {
+        const base = `/orgs/${workspace.orgId}/workspaces/${id}`;
+        if (workspace.orgId !== orgId) return <Redirect to={base} replace />;
+        return (
+          <Current value={workspace}>
+            <Page
+              title={workspace.name}
+              badge={
+                <span role="status" aria-label="Status">
+                  <Status of={workspace.status} />
+                </span>
+              }
+              actions={
+                <>
+                  <Power workspace={workspace} />
+                  <RunAgent />
+                </>
+              }
+            >
+              <Notices />
+              <Tabs
+                base={base}
+                current={tab}
+                tabs={{
+                  Overview: <Overview />,
+                  Terminal: <TerminalTab />,
+                  Sessions: <Sessions />,
+                  Variables: <Variables />,
+                  Secrets: <Secrets />,
+                  "Deploy key": <DeployKey />,
+                  Egress: <Egress />,
+                  Activity: <Activity />,
+                  Settings: <Settings />,
+                }}
+              />
+            </Page>
+          </Current>
+        );
+      }}
+    </Loaded>
+  );
+}

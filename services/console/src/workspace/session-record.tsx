@@ -1,0 +1,101 @@
+import type { Schemas } from "@paddock/sdk";
+import { useState } from "react";
+import { call } from "../api/call.ts";
+import { useRead } from "../api/read.ts";
+import { count } from "../format.ts";
+import { Button } from "../ui/button.tsx";
+import { Confirm } from "../ui/dialog.tsx";
+import { Loaded, Section } from "../ui/page.tsx";
+import { Facts, Output, Status, Time } from "../ui/text.tsx";
+import { useWorkspace } from "./current.ts";
+
+type Props = { session: Schemas["Session"] };
+
+export function SessionState({ session: { status, endReason, exitCode } }: Props) {
+  if (endReason !== "exited") return <Status of={endReason ?? status} />;
+  return <span className={`badge ${exitCode === 0 ? "" : "bad"}`}>exit code {exitCode}</span>;
+}
+
+export function EndSession({ session: { id, status } }: Props) {
+  const { cannotUse } = useWorkspace();
+  if (status === "ended") return null;
+  return (
+    <Confirm
+      label="End"
+      title="End this session"
+      why={cannotUse}
+      run={() => call("post", "/v1/sessions/{sessionId}/kill", { sessionId: id })}
+    >
+      It is asked to end, and then killed with all that it started. Its transcript is kept.
+    </Confirm>
+  );
+}
+
+const Excerpt = ({ text, truncated, label }: Schemas["Excerpt"] & { label: string }) => (
+  <>
+    {truncated && <p className="hint">It is too long to keep whole, and this is part of it.</p>}
+    <Output label={label} text={text} />
+  </>
+);
+
+/** Only when it is asked for, since in a running workspace it runs a command. */
+function Changes({ session: { id, workspaceId } }: Props) {
+  const [isWanted, setWanted] = useState(false);
+  const { cannotUse } = useWorkspace();
+  const diff = useRead(
+    "/v1/workspaces/{workspaceId}/diff",
+    { workspaceId, sessionId: id },
+    { pace: "once", enabled: isWanted },
+  );
+  return (
+    <Section
+      title="Changes"
+      about="What has changed in the files since it began."
+      actions={
+        !isWanted && (
+          <Button why={cannotUse} onClick={() => setWanted(true)}>
+            Show the diff
+          </Button>
+        )
+      }
+    >
+      {isWanted && <Loaded query={diff}>{(excerpt) => <Excerpt label="Diff" {...excerpt} />}</Loaded>}
+    </Section>
+  );
+}
+
+/** What is kept of a session that has ended. */
+export function SessionRecord({ session }: Props) {
+  const { id, title, agent, credits, budget, push, endedAt, keepsDiff } = session;
+  const transcript = useRead("/v1/sessions/{sessionId}/transcript", { sessionId: id }, { pace: "once" });
+  return (
+    <>
+      <Facts
+        of={{
+          Session: title,
+          Agent: agent,
+          Ended: (
+            <>
+              <SessionState session={session} /> <Time at={endedAt} />
+            </>
+          ),
+          Cost: `${count(credits, "credit")}${budget ? `, of a budget of ${budget}` : ""}`,
+          Branch: push && (
+            <>
+              <Status of={push.status} /> <code>{push.branch}</code>{" "}
+              {push.compareUrl?.startsWith("https://") && (
+                <a href={push.compareUrl} target="_blank" rel="noreferrer">
+                  Compare
+                </a>
+              )}
+            </>
+          ),
+        }}
+      />
+      <Section title="Transcript" about="The workspace's secret values are hidden.">
+        <Loaded query={transcript}>{(excerpt) => <Excerpt label="Output" {...excerpt} />}</Loaded>
+      </Section>
+      {keepsDiff && <Changes session={session} />}
+    </>
+  );
+}

@@ -1,0 +1,122 @@
+import { call } from "../api/call.ts";
+import { useRead } from "../api/read.ts";
+import { Confirm, FormDialog } from "../ui/dialog.tsx";
+import { FieldError } from "../ui/faults.ts";
+import { Field } from "../ui/fields.tsx";
+import { Loaded, Notice, Section } from "../ui/page.tsx";
+import { Table } from "../ui/table.tsx";
+import { Time } from "../ui/text.tsx";
+import { tell } from "../ui/toasts.tsx";
+import { DotenvField, readVariables } from "../workspaces/dotenv-field.tsx";
+import { isOn } from "../workspaces/power.tsx";
+import { useWorkspace } from "./current.ts";
+
+/** How to make a change that needs the workspace stopped, and what to call the button that does. */
+function useChange() {
+  const { workspace, workspaceId, cannotUse } = useWorkspace();
+  const needsRestart = isOn(workspace);
+
+  async function apply(change: () => Promise<unknown>): Promise<void> {
+    try {
+      // Input is checked before state, so a typing mistake stops nothing.
+      return void (await change());
+    } catch (error) {
+      if (!needsRestart || (error as { code?: string }).code !== "wrong_state") throw error;
+    }
+    await call("post", "/v1/workspaces/{workspaceId}/stop", { workspaceId });
+    try {
+      await change();
+    } finally {
+      await call("post", "/v1/workspaces/{workspaceId}/start", { workspaceId }).catch((error: Error) =>
+        tell(`The workspace could not be started again. ${error.message}`, true),
+      );
+    }
+  }
+
+  return {
+    apply,
+    set: (env: Record<string, string>) =>
+      apply(() => call("patch", "/v1/workspaces/{workspaceId}/env", { workspaceId }, { env })),
+    dialog: { why: cannotUse, ...(needsRestart && { verb: "Stop, apply and restart" }) },
+    needsRestart,
+  };
+}
+
+function SetVariable({ name }: { name?: string }) {
+  const { set, dialog } = useChange();
+  return (
+    <FormDialog
+      {...dialog}
+      label={name ? "Replace" : "Add a variable"}
+      title={name && `Replace ${name}`}
+      blame={name ? "value" : "name"}
+      submit={(values) => set({ [name ?? values.text("name")]: values.raw("value") })}
+    >
+      {!name && <Field name="name" label="Name" />}
+      <Field name="value" label="Value" rows={3} hint="Exactly as typed. Once saved, it is never shown again." />
+    </FormDialog>
+  );
+}
+
+export function Variables() {
+  const { workspaceId } = useWorkspace();
+  const { apply, set, dialog, needsRestart } = useChange();
+  const query = useRead("/v1/workspaces/{workspaceId}/env", { workspaceId });
+  const importing = (
+    <FormDialog
+      {...dialog}
+      label="Import a dotenv file"
+      blame="env"
+      submit={async (values) => {
+        const env = readVariables(values);
+        if (Object.keys(env).length === 0) throw new FieldError("env", "holds no variables");
+        await set(env);
+      }}
+    >
+      <DotenvField existing={query.data?.items.map(({ name }) => name)} />
+    </FormDialog>
+  );
+  return (
+    <Section
+      title="Variables"
+      about="Any code in the workspace can read these. For a token that it should use and not see, make a brokered secret."
+      actions={
+        <>
+          {importing}
+          <SetVariable />
+        </>
+      }
+    >
+      {needsRestart && (
+        <Notice>
+          Variables are locked while the workspace runs, because they are delivered when it starts. A change here stops
+          it, applies and restarts it: its sessions end, and its home is kept.
+        </Notice>
+      )}
+      <Loaded query={query}>
+        {({ items }) => (
+          <Table
+            rows={items}
+            empty="There are no variables. Add one, or import a dotenv file."
+            columns={{ Name: ({ name }) => <code>{name}</code>, Changed: ({ updatedAt }) => <Time at={updatedAt} /> }}
+            actions={({ name }) => (
+              <>
+                <SetVariable name={name} />
+                <Confirm
+                  {...dialog}
+                  label="Remove"
+                  title={`Remove ${name}`}
+                  run={() =>
+                    apply(() => call("delete", "/v1/workspaces/{workspaceId}/env/{name}", { workspaceId, name }))
+                  }
+                >
+                  Its value cannot be brought back.
+                </Confirm>
+              </>
+            )}
+          />
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,49 @@
+import type { Schemas } from "@paddock/sdk";
+import { FieldError } from "../ui/faults.ts";
+import { Field, Fields } from "../ui/fields.tsx";
+import type { Values } from "../ui/values.ts";
+
+type Egress = Schemas["Egress"];
+
+export const modes: Record<Egress["mode"], string> = {
+  open: "Any public host",
+  allowlist: "Only the allowed hosts",
+  ask: "Allowed hosts; ask for others",
+  none: "Nothing",
+};
+
+export function EgressFields({
+  initial,
+  choices = modes,
+}: {
+  initial?: Egress | null;
+  choices?: Record<string, string>;
+}) {
+  return (
+    <Fields title="Network">
+      <Field name="egress.mode" label="Can reach" options={Object.entries(choices)} initial={initial?.mode} />
+      <Field
+        name="egress.allow"
+        label="Allowed hosts"
+        rows={2}
+        initial={initial?.allow?.join("\n")}
+        hint="Names, *.wildcards and presets such as @npm or @github."
+      />
+      <Field
+        name="egress.deny"
+        label="Denied hosts"
+        rows={2}
+        initial={initial?.deny?.join("\n")}
+        hint="These win in every mode."
+      />
+    </Fields>
+  );
+}
+
+export function readEgress(values: Values): Egress | undefined {
+  const mode = values.optional<Egress["mode"]>("egress.mode");
+  const [allow = [], deny = []] = [values.list("egress.allow"), values.list("egress.deny")];
+  if (!mode && allow.length + deny.length > 0)
+    throw new FieldError("egress.mode", "must be chosen for the lists to apply");
+  return mode && { mode, allow, deny };
+}
