@@ -9,17 +9,15 @@ import type { ApiDependencies } from "../operations.ts";
 
 const addresses = ["/", "/orgs/*", "/operator/*", "/account", "/device", "/invite"];
 
-/** The build writes each file in all three forms. */
-const suffixes: Record<string, string> = { br: ".br", gzip: ".gz", identity: "" };
-
 export function consolePages({ consoleFolder }: ApiDependencies): Hono {
   return new Hono()
     .on("GET", addresses, async (context) => context.html(await readFile(join(consoleFolder, "index.html"), "utf8")))
     .get("/assets/:name", async (context) => {
       const name = context.req.param("name");
       if (!/^[\w-]{1,100}\.(js|css|svg)$/.test(name)) throw notFound("file");
-      const encoding = accepts(context, { header: "Accept-Encoding", supports: ["br", "gzip"], default: "identity" });
-      const bytes = await readFile(join(consoleFolder, "assets", name + (suffixes[encoding] ?? ""))).catch((error) => {
+      // The build writes each file in both forms.
+      const isZipped = accepts(context, { header: "Accept-Encoding", supports: ["gzip"], default: "" }) === "gzip";
+      const bytes = await readFile(join(consoleFolder, "assets", isZipped ? `${name}.gz` : name)).catch((error) => {
         throw error.code === "ENOENT" ? notFound("file") : error;
       });
       return context.body(bytes, 200, {
@@ -27,7 +25,7 @@ export function consolePages({ consoleFolder }: ApiDependencies): Hono {
         // A name holds the hash of its contents.
         "cache-control": "public, max-age=31536000, immutable",
         vary: "accept-encoding",
-        ...(suffixes[encoding] && { "content-encoding": encoding }),
+        ...(isZipped && { "content-encoding": "gzip" }),
       });
     });
 }

@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { Values } from "./values.ts";
+
+function typed(text) {
+  const data = new FormData();
+  data.set("field", text);
+  return new Values(data);
+}
+
+test.each([
+  [" 12.5 ", "12.5"],
+  ["1,250,000.5", "1250000.5"],
+  [".5", "0.5"],
+  ["  ", undefined],
+])("%j is the amount %j", (text, amount) => expect(typed(text).decimal("field")).toBe(amount));
+
+test.each(["1,5", "0,500", "1.000,50", "$5", "-1", "1e3", "."])("%j is refused, and not guessed at", (text) =>
+  expect(() => typed(text).decimal("field")).toThrow("field: must be a number"),
+);
+
+test("a list may be parted by commas, spaces or lines", () => {
+  expect(typed(" a.test,b.test ,\r\n@npm\u00a0c.test,").list("field")).toEqual(["a.test", "b.test", "@npm", "c.test"]);
+});
