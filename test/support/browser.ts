@@ -1,0 +1,153 @@
+// Debian's Chromium, driven as a person would. A test fails if a page logs an error or asks another origin for anything.
+import { join } from "node:path";
+import { requirePrerequisites } from "@paddock/setup";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+import { afterAll, afterEach, expect } from "vitest";
+
+const [desktop, phone] = [
+  { width: 1280, height: 800 },
+  { width: 375, height: 740 },
+];
+
+export async function startBrowser() {
+  const executablePath = (await requirePrerequisites({ needs: ["tests"], mayUseApt: false }))("chromium");
+  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const faults = [];
+  let excused = [];
+  afterAll(() => browser.close());
+  afterEach(() => {
+    const unexpected = faults.splice(0).filter((fault) => !excused.some((pattern) => pattern.test(fault)));
+    excused = [];
+    expect(unexpected).toEqual([]);
+  });
+
+  /** A browser with cookies of its own. */
+  async function open(url) {
+    const context = await browser.newContext({ viewport: desktop, permissions: ["clipboard-read", "clipboard-write"] });
+    context.setDefaultTimeout(30_000);
+    const received = [];
+    context.on(
+      "console",
+      (message) => message.type() === "error" && faults.push(`${message.text()} ${message.location().url}`),
+    );
+    context.on("weberror", (error) => faults.push(error.error().stack));
+    await context.route(
+      (asked) => asked.hostname !== "127.0.0.1",
+      (route) => {
+        faults.push(`It asked for ${route.request().url()}`);
+        return route.abort();
+      },
+    );
+    // A reply that a navigation cuts off has no body.
+    context.on(
+      "response",
+      (response) =>
+        response.url().includes("/v1/") &&
+        response.text().then(
+          (text) => received.push(text),
+          () => {},
+        ),
+    );
+    const page = await context.newPage();
+    page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => received.push(String(payload))));
+    await page.goto(url);
+    return { ...controlsOf(page), context, received };
+  }
+
+  /** Chromium logs every request that fails, so a test names those that it causes. */
+  const excuse = (cause, path = "") =>
+    excused.push(new RegExp(`^(Failed to load resource|WebSocket connection).*${cause}.*${path}`));
+  return { open, excuse };
+}
+
+function controlsOf(page) {
+  const exact = true;
+  const dialog = page.getByRole("dialog");
+  const button = (name, within = page) => within.getByRole("button", { name, exact });
+  const field = (label, within = page) =>
+    within.getByLabel(label, { exact }).and(page.locator("input, select, textarea"));
+  const row = (text) => page.getByRole("row").filter({ hasText: text });
+  const see = (text, within = page) => within.getByText(text).first().waitFor();
+
+  /** Types into each field, chooses in it or ticks it. */
+  async function fill(values, within = page) {
+    for (const [label, value] of Object.entries(values)) {
+      const target = field(label, within);
+      if (typeof value === "boolean") await target.setChecked(value);
+      else if (await target.evaluate(({ tagName }) => tagName === "SELECT")) await target.selectOption(value);
+      else await target.fill(value);
+    }
+  }
+
+  /** Opens a dialog, fills it in and sends it. */
+  async function send(opener, values = {}, within = page) {
+    await button(opener, within).click();
+    await fill(values, dialog);
+    await dialog.locator("[type=submit]").click();
+  }
+
+  async function findings(options) {
+    const { violations } = await page.evaluate((given) => window.axe.run(document, given), {
+      resultTypes: ["violations"],
+      ...options,
+    });
+    return violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) =>
+        nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 200)} ${failureSummary}`),
+      );
+  }
+
+  return {
+    page,
+    dialog,
+    button,
+    field,
+    row,
+    see,
+    fill,
+    send,
+    /** The same, when it must succeed. */
+    complete: (...args) => send(...args).then(() => dialog.waitFor({ state: "detached" })),
+    press: (name, within?) => button(name, within).click(),
+    async go(...names) {
+      for (const name of names) await page.getByRole("link", { name, exact }).first().click();
+    },
+    /** Waits for an error that a screen reader would give with this field. */
+    async seeFault(label, text) {
+      const notes = await field(label).last().getAttribute("aria-describedby");
+      await see(text, page.locator(`[id="${notes}"]`).getByRole("alert"));
+    },
+    async copy(what) {
+      await button(`Copy the ${what}`).click();
+      await see(`Copied the ${what}.`);
+      return page.evaluate(() => navigator.clipboard.readText());
+    },
+    async save(name) {
+      const [download] = await Promise.all([page.waitForEvent("download"), button(name).click()]);
+      return download.path();
+    },
+
+    /** Runs axe in both themes, and checks that a phone need not scroll sideways. SCREENSHOTS names a folder for all three. */
+    async inspect(name) {
+      const folder = process.env.SCREENSHOTS;
+      const shoot = (look) =>
+        folder && page.screenshot({ path: join(folder, `${name}.${look}.png`), fullPage: look !== "phone" });
+      await expect.poll(() => page.locator("[aria-busy=true]").count()).toBe(0);
+      if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
+      await page.emulateMedia({ colorScheme: "dark" });
+      expect(await findings({ runOnly: ["color-contrast", "link-in-text-block"] }), `${name}, dark`).toEqual([]);
+      await shoot("dark");
+      await page.emulateMedia({ colorScheme: "light" });
+      expect(await findings({}), name).toEqual([]);
+      await shoot("light");
+      await page.setViewportSize(phone);
+      await expect
+        .poll(() => page.evaluate(() => document.documentElement.scrollWidth), { message: `${name} on a phone` })
+        .toBeLessThanOrEqual(phone.width);
+      await shoot("phone");
+      await page.setViewportSize(desktop);
+    },
+  };
+}
