@@ -2,7 +2,7 @@
 const layers = [
   ["workspaces"],
   ["identity", "ledger", "egress", "providers", "alerts", "agents", "ec2"],
-  ["vault", "audit", "events", "policy", "tunnel", "compute", "replicas", "setup", "host"],
+  ["vault", "audit", "events", "policy", "screen", "tunnel", "compute", "replicas", "setup", "host"],
   ["db"],
   ["contract"],
 ];

@@ -13,6 +13,7 @@ import egress from "./0009-egress.ts";
 import sessions from "./0010-sessions.ts";
 import aws from "./0011-aws.ts";
 import teams from "./0012-teams.ts";
+import untrustedContent from "./0013-untrusted-content.ts";
 
 const step = (statements: string): Migration => ({
   up: async (db) => {
@@ -33,4 +34,5 @@ export const migrations = {
   "0010-sessions": step(sessions),
   "0011-aws": step(aws),
   "0012-teams": step(teams),
+  "0013-untrusted-content": step(untrustedContent),
 };

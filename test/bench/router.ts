@@ -80,11 +80,21 @@ export async function router() {
   const bodies = {
     tiny: { model: "m", messages },
     "200 KB": { model: "m", messages: conversation(200_000) },
+    "200 KB of tool results": {
+      model: "m",
+      messages: conversation(200_000).map(({ content }, index) => ({
+        role: "tool",
+        tool_call_id: `c${index}`,
+        content,
+      })),
+    },
     streamed: { model: "m", stream: true, messages },
   };
 
   let answered = 0;
   for (const [name, body] of Object.entries(bodies)) {
+    if (process.env.BENCH_BODY && !name.includes(process.env.BENCH_BODY)) continue;
+    const goal = name.includes("tool") ? 2 : 3;
     const targets = targetsFor(body);
     for (const target of [targets.Portkey, targets.Paddock]) await load(target, body, 32, warmUpSeconds);
     for (const connections of [32, 1]) {
@@ -104,8 +114,8 @@ export async function router() {
         report(
           `${name}, requests a second at 32 connections`,
           `${figures.join(", ")}; ${ratio}`,
-          "3 or more",
-          median(ratios) >= 3,
+          `${goal} or more`,
+          median(ratios) >= goal,
         );
       else
         report(

@@ -5,3 +5,4 @@
 export * from "./launch.ts";
 export * from "./packages.ts";
 export * from "./presets.ts";
+export * from "./repo-files.ts";

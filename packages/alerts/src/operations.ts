@@ -23,6 +23,8 @@ const eventsOfNote = [
   "approval.requested",
   "session.ended",
   "retention.warning",
+  "screen.finding",
+  "workspace.quarantined",
   "workspace.setup_failed",
   "workspace.failed",
   "workspace.out_of_credit",

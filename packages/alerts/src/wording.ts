@@ -21,6 +21,8 @@ export function describeEvent({ type, data }: Event): string {
       return `A session in ${data.name} has ended (${data.reason === "exited" ? `exit code ${data.exitCode}` : data.reason}) and cost ${data.credits} credits. ${data.compareUrl ?? ""}`.trim();
     case "retention.warning":
       return `From ${String(data.from).slice(0, 10)}, the rule ${data.rule} will delete ${data.what}. See: agent cloud retention`;
+    case "screen.finding":
+      return `A tool's result in ${data.name} matched the rule ${data.rule}. See: agent cloud findings ${data.name}`;
     case "webhook.test":
       return "This is a test of Paddock's alerts.";
     default:

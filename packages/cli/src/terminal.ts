@@ -105,6 +105,11 @@ export class Terminal {
     if (answer.trim() !== name) throw new Failure("Nothing was deleted.");
   }
 
+  async agrees(question: string): Promise<boolean> {
+    const { default: input } = await import("@inquirer/input");
+    return /^y(es)?$/i.test((await this.#answer(input({ message: `${question} [y/N]` }, this.#prompting()))).trim());
+  }
+
   #prompting() {
     return { input: this.io.stdin, output: this.io.stderr };
   }

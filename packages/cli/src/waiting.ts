@@ -3,13 +3,19 @@ import { ApiError, dataOf, type Schemas } from "@paddock/sdk";
 import { type Context, of } from "./context.ts";
 import { deployKeyAdvice, deployKeyOf } from "./deploy-key.ts";
 import { exitCodes, Failure } from "./failures.ts";
+import { noteRepo, offerTrust } from "./repo-config.ts";
 
 type Workspace = Schemas["Workspace"];
 
 /** The server has deadlines of its own, but only while it has a worker. */
 const giveUpMs = 15 * 60_000;
 
-const doings = { clone: "Cloning…", setup: "Running the setup command…", start: "Running the start command…" };
+const doings = {
+  clone: "Cloning…",
+  repo: "Running the repository's setup command…",
+  setup: "Running the setup command…",
+  start: "Running the start command…",
+};
 
 const unfinishedStep = ({ setup }: Workspace) => setup.find(({ status }) => status !== "succeeded");
 
@@ -51,8 +57,10 @@ async function outlast(
   return workspace;
 }
 
+const isBeingRead = ({ status, repoConfig }: Workspace) => status === "starting" || repoConfig?.status === "reading";
+
 const isComingUp = (workspace: Workspace) =>
-  workspace.status === "starting" ||
+  isBeingRead(workspace) ||
   (workspace.status === "running" && ["pending", "running"].includes(unfinishedStep(workspace)?.status ?? ""));
 
 const lacksDeployKey = (workspace: Workspace) => unfinishedStep(workspace)?.reason?.includes("deploy key") ?? false;
@@ -70,6 +78,7 @@ async function conclude(context: Context, workspace: Workspace): Promise<void> {
   const { name, status, id, repoPath, setup } = workspace;
   const isCloned = status === "running" && repoPath && setup[0]?.status === "succeeded";
   context.terminal.result(workspace, `${name} is ${status} (${id}).${isCloned ? ` The clone is at ${repoPath}` : ""}`);
+  if (status === "running") noteRepo(context, workspace);
   if (status === "running" && unfinishedStep(workspace)?.reason) throw await setupFailure(context, workspace);
 }
 
@@ -116,7 +125,7 @@ export async function untilRunning(
 }
 
 const isCloning = (workspace: Workspace) =>
-  workspace.status === "starting" || (isComingUp(workspace) && unfinishedStep(workspace)?.name === "clone");
+  isBeingRead(workspace) || (isComingUp(workspace) && unfinishedStep(workspace)?.name === "clone");
 
 /** The same, until its clone is made. A step that had failed is tried again, and a terminal waits for the deploy key. */
 export async function untilCloned(context: Context, found: Workspace): Promise<Workspace> {
@@ -136,6 +145,9 @@ export async function untilCloned(context: Context, found: Workspace): Promise<W
       workspace = await outlast(context, await retry(), isCloning, { isQuiet: true });
     }
   }
+  if (workspace.repoConfig?.status === "untrusted" && terminal.canAsk && (await offerTrust(context, workspace)))
+    workspace = await context.workspace(found.id);
+  noteRepo(context, workspace);
   if (!unfinishedStep(workspace)?.reason) return workspace;
   throw await setupFailure(context, workspace, `\nThen run it there: agent cloud run --workspace ${found.name} …`);
 }

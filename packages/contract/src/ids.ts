@@ -1,7 +1,22 @@
 import { randomInt } from "node:crypto";
 
 type Prefix =
-  "org" | "usr" | "tok" | "ws" | "run" | "hold" | "bud" | "whk" | "rep" | "req" | "ses" | "apr" | "con" | "use" | "inv";
+  | "org"
+  | "usr"
+  | "tok"
+  | "ws"
+  | "run"
+  | "hold"
+  | "bud"
+  | "whk"
+  | "rep"
+  | "req"
+  | "ses"
+  | "apr"
+  | "con"
+  | "use"
+  | "inv"
+  | "fnd";
 export type Id<P extends Prefix> = `${P}_${string}`;
 
 export type OrgId = Id<"org">;

@@ -22,5 +22,6 @@ export * from "./schemas/secrets.ts";
 export * from "./schemas/sessions.ts";
 export * from "./schemas/setup.ts";
 export * from "./schemas/templates.ts";
+export * from "./schemas/untrusted.ts";
 export * from "./schemas/variables.ts";
 export * from "./schemas/workspaces.ts";

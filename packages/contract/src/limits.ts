@@ -76,6 +76,10 @@ export const limits = {
   setupCommandCharacters: 16_000,
   setupTimeoutMs: 600_000,
   setupLogBytes: 64 * KiB,
+  repoConfigBytes: 32 * KiB,
+  repoConfigHosts: 50,
+  findingsPerHour: 100,
+  excerptCharacters: 160,
   cloneWaitMs: 30_000,
 
   creditsPerRequest: 2000,

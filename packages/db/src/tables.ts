@@ -151,7 +151,17 @@ export interface Tables {
     size: api.Size;
     egress: api.Egress;
     setupPlan: api.SetupPlan;
-    setupSteps: (api.SetupStep & { sessionId?: string; deadlineMs?: number })[];
+    setupSteps: (Omit<api.SetupStep, "name"> & {
+      name: api.SetupStep["name"] | "inspect";
+      sessionId?: string;
+      deadlineMs?: number;
+      fingerprint?: string;
+    })[];
+    ignoreRepoConfig: Generated<boolean>;
+    repoFindings: (Omit<api.RepoSummary, "status"> & { isTrusted: boolean }) | null;
+    sealedRepoConfig: Buffer | null;
+    repoHosts: Generated<string[]>;
+    quarantinedAt: Date | null;
     filesVersion: Generated<number>;
     requestCap: Micros | null;
     driver: string;
@@ -196,6 +206,7 @@ export interface Tables {
     deliveredAt: Date | null;
     filesVersion: number | null;
     readyAt: Date | null;
+    quarantineSeen: Date | null;
     finishedAt: Date | null;
   };
   modelKeys: {
@@ -205,6 +216,7 @@ export interface Tables {
     memberId: UserId;
     hash: Buffer;
     requestCap: Micros;
+    screen: Generated<api.ScreenMode>;
     allowedModels: Generated<string[][]>;
     revokedAt: Date | null;
   };
@@ -249,6 +261,18 @@ export interface Tables {
     tokenId: TokenId;
     request: api.TicketRequest;
     expiresAt: Date;
+  };
+  repoTrusts: { orgId: OrgId; fingerprint: string; holder: UserId | WorkspaceId };
+  findings: {
+    id: string;
+    orgId: OrgId;
+    workspaceId: WorkspaceId;
+    digest: Buffer;
+    rule: string;
+    rulesVersion: number;
+    action: api.Finding["action"];
+    sealedExcerpt: Buffer;
+    at: Generated<Date>;
   };
   templates: {
     orgId: OrgId;

@@ -9,6 +9,7 @@ import {
   PaddockError,
   type Policy,
   parseCredits,
+  ScreenMode,
   type Size,
 } from "@paddock/contract";
 
@@ -35,6 +36,8 @@ export type Bound = keyof typeof ceilings;
 export interface EffectivePolicy extends Record<Bound, Rule<number>> {
   requireIsolation: Rule<Isolation>;
   requestCap: Rule<Micros>;
+  screen: ScreenMode;
+  quarantineOnFinding: boolean;
   /** A host, a size or a model must pass each of its rules. */
   egress: Rule<Egress>[];
   allowedSizes: Rule<Size[]>[];
@@ -61,11 +64,14 @@ export function effectivePolicy(operator: Policy, organization: Policy, workspac
     return [name, tightest(ceiling, rules, Number)];
   });
   const caps = all(({ maxCreditsPerRequest: cap }) => (cap ? parseCredits(cap) : null));
+  const screens = all((policy) => policy.injectionScreen).map(({ value }) => value);
   const isolations = all((policy) => policy.requireIsolation);
   return {
     ...(Object.fromEntries(bounds) as Record<Bound, Rule<number>>),
     requireIsolation: tightest<Isolation>("sandbox", isolations, (kind) => (kind === "vm" ? 0 : 1)),
     requestCap: tightest(BigInt(limits.creditsPerRequest) * microsPerCredit, caps, BigInt),
+    screen: ScreenMode.options.findLast((mode) => screens.includes(mode)) ?? "warn",
+    quarantineOnFinding: levels.some(([, policy]) => policy.quarantineOnFinding),
     egress: all((policy) => policy.egress),
     allowedSizes: all((policy) => policy.allowedSizes),
     allowedModels: all((policy) => policy.allowedModels),

@@ -724,6 +724,90 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspaceId}/repo-config": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get what the repository's settings ask for, as they were last read
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
+         */
+        get: operations["getRepoConfig"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/repo-config/trust": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Let them apply, if they are still those that have this fingerprint
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
+         */
+        put: operations["trustRepoConfig"];
+        post?: never;
+        /**
+         * Withdraw that trust, and the hosts that it allowed
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
+         */
+        delete: operations["untrustRepoConfig"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/findings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List what the screen has found in tool results, newest first
+         * @description For any member of the organization.
+         */
+        get: operations["listFindings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspaceId}/quarantine": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Give a quarantined workspace its egress and its brokered secrets back
+         * @description For the workspace's owner, members with whom it is shared, or the role admin or higher.
+         */
+        delete: operations["clearQuarantine"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/me": {
         parameters: {
             query?: never;
@@ -1972,6 +2056,26 @@ export interface components {
             startCommand: string | null;
             /** @description For each of the three. */
             setupTimeoutMs: number;
+            repoConfig: {
+                /**
+                 * @description Of .paddock/workspace.json. Only when it is trusted does any of it apply.
+                 * @enum {string}
+                 */
+                status: "reading" | "absent" | "malformed" | "untrusted" | "trusted" | "ignored";
+                problem: string | null;
+                fingerprint: string | null;
+                /** @description Files in the clone that would make an agent run code or change its provider. */
+                agentFiles: {
+                    path: string;
+                    agent: string;
+                    effect: string;
+                }[];
+            } | null;
+            /**
+             * Format: date-time
+             * @description Since then all egress needs approval, and secrets are withheld.
+             */
+            quarantinedAt: string | null;
             repoPath: string | null;
             /** @description In order. One that fails holds back those after it. */
             setup: components["schemas"]["SetupStep"][];
@@ -1993,7 +2097,7 @@ export interface components {
         };
         SetupStep: {
             /** @enum {string} */
-            name: "clone" | "setup" | "start";
+            name: "clone" | "repo" | "setup" | "start";
             /** @enum {string} */
             status: "pending" | "running" | "succeeded" | "failed";
             reason: string | null;
@@ -2046,6 +2150,26 @@ export interface components {
             startCommand: string | null;
             /** @description For each of the three. */
             setupTimeoutMs: number;
+            repoConfig: {
+                /**
+                 * @description Of .paddock/workspace.json. Only when it is trusted does any of it apply.
+                 * @enum {string}
+                 */
+                status: "reading" | "absent" | "malformed" | "untrusted" | "trusted" | "ignored";
+                problem: string | null;
+                fingerprint: string | null;
+                /** @description Files in the clone that would make an agent run code or change its provider. */
+                agentFiles: {
+                    path: string;
+                    agent: string;
+                    effect: string;
+                }[];
+            } | null;
+            /**
+             * Format: date-time
+             * @description Since then all egress needs approval, and secrets are withheld.
+             */
+            quarantinedAt: string | null;
             repoPath: string | null;
             /** @description In order. One that fails holds back those after it. */
             setup: components["schemas"]["SetupStep"][];
@@ -2165,6 +2289,8 @@ export interface components {
             startCommand?: string | null;
             /** @description For each of the three. */
             setupTimeoutMs?: number;
+            /** @description Never applies .paddock/workspace.json. */
+            ignoreRepoConfig?: boolean;
             variables: string[];
             /** Format: date-time */
             updatedAt: string;
@@ -2252,8 +2378,36 @@ export interface components {
         };
         SetupLog: {
             /** @enum {string} */
-            step: "clone" | "setup" | "start";
+            step: "clone" | "repo" | "setup" | "start";
             log: string;
+            /** Format: date-time */
+            at: string;
+        };
+        RepoConfig: {
+            /**
+             * @description Of .paddock/workspace.json. Only when it is trusted does any of it apply.
+             * @enum {string}
+             */
+            status: "reading" | "absent" | "malformed" | "untrusted" | "trusted" | "ignored";
+            problem: string | null;
+            fingerprint: string | null;
+            /** @description Files in the clone that would make an agent run code or change its provider. */
+            agentFiles: {
+                path: string;
+                agent: string;
+                effect: string;
+            }[];
+            setup: string | null;
+            hosts: string[];
+        };
+        Finding: {
+            id: string;
+            rule: string;
+            rulesVersion: number;
+            /** @enum {string} */
+            action: "warn" | "block";
+            /** @description Short, without secret values, and with its markup and links disarmed. */
+            excerpt: string;
             /** Format: date-time */
             at: string;
         };
@@ -2316,6 +2470,12 @@ export interface components {
             maxIdleMs?: number | null;
             maxSessionMs?: number | null;
             egress?: components["schemas"]["Egress"] & (Record<string, never> | null);
+            /**
+             * @description `warn` if no level sets it.
+             * @enum {string|null}
+             */
+            injectionScreen?: "off" | "warn" | "block" | null;
+            quarantineOnFinding?: boolean | null;
             /** @description A hard budget that each member gets, service tokens included. */
             memberBudget?: {
                 /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
@@ -2370,6 +2530,12 @@ export interface components {
             maxIdleMs?: number | null;
             maxSessionMs?: number | null;
             egress?: components["schemas"]["Egress"] & (Record<string, never> | null);
+            /**
+             * @description `warn` if no level sets it.
+             * @enum {string|null}
+             */
+            injectionScreen?: "off" | "warn" | "block" | null;
+            quarantineOnFinding?: boolean | null;
         };
         Device: {
             userCode: string;
@@ -2864,6 +3030,8 @@ export interface operations {
                     startCommand?: string | null;
                     /** @description For each of the three. */
                     setupTimeoutMs?: number;
+                    /** @description Never applies .paddock/workspace.json. */
+                    ignoreRepoConfig?: boolean;
                     /** @description True if absent. */
                     start?: boolean;
                 };
@@ -3671,6 +3839,8 @@ export interface operations {
                     startCommand?: string | null;
                     /** @description For each of the three. */
                     setupTimeoutMs?: number;
+                    /** @description Never applies .paddock/workspace.json. */
+                    ignoreRepoConfig?: boolean;
                     /** @description Null removes a variable. Those that are not named are kept. */
                     env?: {
                         [key: string]: string | null;
@@ -4523,6 +4693,173 @@ export interface operations {
                         items: components["schemas"]["SetupLog"][];
                         nextCursor: string | null;
                     };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getRepoConfig: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RepoConfig"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    trustRepoConfig: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    fingerprint: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RepoConfig"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    untrustRepoConfig: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RepoConfig"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listFindings: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Finding"][];
+                        nextCursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    clearQuarantine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
                 };
             };
             /** @description An error */

@@ -63,8 +63,8 @@ async function deliverVariables(
     await lockPolicy(tx, workspace.orgId);
     const current = await lockWorkspace(tx, workspace);
     if (current.generation !== workspace.generation) return undefined;
-    const { requestCap, allowedModels } = keyTermsOf(await readPolicyOf(tx, current));
-    const modelKey = await issueModelKey(tx, payerOf(workspace, run), requestCap, allowedModels);
+    const { requestCap, ...rules } = keyTermsOf(await readPolicyOf(tx, current));
+    const modelKey = await issueModelKey(tx, payerOf(workspace, run), requestCap, rules);
     const secrets = (await openSecrets(tx, vault, [workspace])).get(workspace.id) ?? [];
     const standIns: Variables = secrets.map(({ name, standIn }) => [name, standIn]);
     // A workspace's variable wins over an organization's secret of the same name.

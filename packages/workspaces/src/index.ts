@@ -7,6 +7,7 @@ export { approvalOperations, pruneApprovals, requestApproval } from "./egress/ap
 export * from "./egress/logs.ts";
 export { egressOperations } from "./egress/rules.ts";
 export { execOperations } from "./exec.ts";
+export * from "./findings.ts";
 export { fleetOperations } from "./fleet.ts";
 export { GuestClient } from "./guest-client.ts";
 export { openAuthority } from "./keys.ts";
@@ -20,6 +21,7 @@ export { deleteOrg, finishOrgDeletions } from "./people/org-deletion.ts";
 export { sharingOperations } from "./people/sharing.ts";
 export { consumeWakeups, type QueueSettings, Wakeups } from "./queue.ts";
 export { Reconciler, type ReconcilerDependencies } from "./reconciler.ts";
+export { repoConfigOperations } from "./repo-config/operations.ts";
 export { enforceRetention, previewRetention } from "./retention.ts";
 export { retireRuns } from "./runs.ts";
 export { type Scrubber, scrubberOf } from "./scrubbing.ts";

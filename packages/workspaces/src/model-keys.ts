@@ -1,23 +1,26 @@
-import type { Micros, RunId } from "@paddock/contract";
+import type { Micros, RunId, ScreenMode } from "@paddock/contract";
 import { type Db, jsonb, now, type Row, sql, type Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
 import type { Payer } from "@paddock/ledger";
 import { hashToken, makeToken } from "@paddock/vault";
 
-export interface ModelKey extends Payer {
+export interface KeyRules {
+  screen: ScreenMode;
   /** A model must match a pattern of each list. */
   allowedModels: string[][];
 }
+
+export type ModelKey = Payer & KeyRules;
 
 /** Makes the run's key. A key made by an earlier try at the same start stops working. */
 export async function issueModelKey(
   tx: Tx,
   payer: Payer,
   requestCap: Micros,
-  allowedModels: string[][] = [],
+  { screen, allowedModels }: KeyRules = { screen: "warn", allowedModels: [] },
 ): Promise<string> {
   const key = makeToken("model");
-  const terms = { hash: hashToken(key), requestCap, allowedModels: jsonb(allowedModels) };
+  const terms = { hash: hashToken(key), requestCap, screen, allowedModels: jsonb(allowedModels) };
   await tx
     .insertInto("modelKeys")
     .values({ ...payer, ...terms })
@@ -42,19 +45,19 @@ export async function revokeModelKeys(tx: Tx, { id, orgId }: Pick<Row<"workspace
 export function findModelKey(db: Db, key: string): Promise<ModelKey | undefined> {
   return db
     .selectFrom("modelKeys")
-    .select(["orgId", "workspaceId", "memberId", "runId", "allowedModels"])
+    .select(["orgId", "workspaceId", "memberId", "runId", "allowedModels", "screen"])
     .where("hash", "=", hashToken(key))
     .where("revokedAt", "is", null)
     .executeTakeFirst();
 }
 
-/** The models that each key may use, for those that are still live. */
-export async function liveKeysAmong(db: Db, runIds: RunId[]): Promise<Map<RunId, string[][]>> {
+/** The rules of each key, for those that are still live. */
+export async function liveKeysAmong(db: Db, runIds: RunId[]): Promise<Map<RunId, KeyRules>> {
   const rows = await db
     .selectFrom("modelKeys")
-    .select(["runId", "allowedModels"])
+    .select(["runId", "allowedModels", "screen"])
     .where(sql<boolean>`run_id = any (${runIds}::text[])`)
     .where("revokedAt", "is", null)
     .execute();
-  return new Map(rows.map(({ runId, allowedModels }) => [runId, allowedModels]));
+  return new Map(rows.map(({ runId, ...rules }) => [runId, rules]));
 }

@@ -1,5 +1,6 @@
 import type { MachineState } from "@paddock/compute";
 import { limits, type SetupStep } from "@paddock/contract";
+import { isOfClone } from "./setup/steps.ts";
 
 export interface Intent {
   desired: "running" | "stopped" | "deleted";
@@ -24,7 +25,7 @@ export interface Observation {
     deliveredMsAgo: number | null;
     ready: boolean;
     hasStaleFiles: boolean;
-    dueSetup: SetupStep["name"] | undefined;
+    dueSetup: SetupStep["name"] | "inspect" | undefined;
     startTimeoutMs: number;
     msLeft: number;
     owesMachineTime: boolean;
@@ -67,7 +68,7 @@ export function nextStep({ desired, generation, mayStart, isOnHold }: Intent, ob
   }
   if (run.deliveredMsAgo !== null) {
     // A script that waits for `running` expects its repository to be there, but a slow clone must not fail the start.
-    const awaitsClone = run.dueSetup === "clone" && run.deliveredMsAgo < limits.cloneWaitMs && run.msLeft > 0;
+    const awaitsClone = isOfClone(run.dueSetup) && run.deliveredMsAgo < limits.cloneWaitMs && run.msLeft > 0;
     if (!run.ready && !awaitsClone) return { kind: "markReady" };
     if (run.ready && run.owesMachineTime) return { kind: "meter" };
     if (!run.connected) return { kind: "wait", ms: redialCheckMs };

@@ -90,6 +90,7 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
             setupSteps: jsonb(stepsFor(plan)),
             requestCap: maxCreditsPerRequest ? parseCredits(maxCreditsPerRequest) : null,
             idleTimeoutMs: input.idleTimeoutMs === undefined ? limits.idleTimeoutMs : input.idleTimeoutMs,
+            ignoreRepoConfig: input.ignoreRepoConfig,
             driver: driver.name,
             isolation: driver.isolation,
             desired: start ? "running" : "stopped",

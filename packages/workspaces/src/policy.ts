@@ -5,18 +5,26 @@ import { type Policies, readPolicies } from "@paddock/identity";
 import { giveDefaultBudgets } from "@paddock/ledger";
 import { type Bound, type EffectivePolicy, effectivePolicy, PolicyRefusal } from "@paddock/policy";
 
-type Subject = Pick<Row<"workspaces">, "id" | "orgId" | "ownerId" | "egress" | "requestCap" | "isolation" | "size">;
+type Settings = Pick<Row<"workspaces">, "egress" | "requestCap" | "repoHosts" | "quarantinedAt">;
+type Subject = Settings & Pick<Row<"workspaces">, "id" | "orgId" | "ownerId" | "isolation" | "size">;
 
-export const policyOf = (
-  { egress, requestCap }: Pick<Subject, "egress" | "requestCap">,
+/** The columns that `policyOf` reads. */
+export const settingColumns = ["egress", "requestCap", "repoHosts", "quarantinedAt"] as const;
+
+/** A repository's trusted hosts join the workspace's own list, and so pass no deny list and no higher level. */
+export function policyOf(
+  { egress, requestCap, repoHosts, quarantinedAt }: Settings,
   { operator, organization }: Policies,
-) =>
-  effectivePolicy(operator, organization, {
-    egress,
+) {
+  const policy = effectivePolicy(operator, organization, {
+    egress: { ...egress, allow: [...(egress.allow ?? []), ...repoHosts] },
     maxCreditsPerRequest: requestCap === null ? null : formatCredits(requestCap),
   });
+  if (quarantinedAt) policy.egress.push({ level: "workspace", value: { mode: "ask" } });
+  return policy;
+}
 
-export const readPolicyOf = async (tx: Tx, workspace: Pick<Subject, "orgId" | "egress" | "requestCap">) =>
+export const readPolicyOf = async (tx: Tx, workspace: Subject) =>
   policyOf(workspace, await readPolicies(tx, workspace.orgId));
 
 /** The rule by which a machine of this kind may not run at all. */
@@ -88,7 +96,8 @@ export async function boundedTime(
   return Number.isFinite(Math.min(ms, most)) ? Math.min(ms, most) : null;
 }
 
-export const keyTermsOf = ({ requestCap, allowedModels }: EffectivePolicy) => ({
+export const keyTermsOf = ({ requestCap, allowedModels, screen }: EffectivePolicy) => ({
+  screen,
   requestCap: requestCap.value,
   allowedModels: allowedModels.map(({ value }) => value),
 });
@@ -115,8 +124,8 @@ export async function applyPolicy(
       .execute();
   }
   if (!workspace.runId) return;
-  const { requestCap, allowedModels } = keyTermsOf(policy);
-  const terms = { requestCap, allowedModels: jsonb(allowedModels) };
+  const { allowedModels, ...rest } = keyTermsOf(policy);
+  const terms = { ...rest, allowedModels: jsonb(allowedModels) };
   await tx.updateTable("modelKeys").set(terms).where("runId", "=", workspace.runId).execute();
   await announce(tx, "run", workspace.runId);
 }

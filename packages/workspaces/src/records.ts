@@ -5,6 +5,7 @@ import {
   notFound,
   type OrgId,
   PaddockError,
+  type RepoSummary,
   type Workspace,
   type WorkspaceStatus,
 } from "@paddock/contract";
@@ -44,6 +45,21 @@ export function statusOf({
   return failed ? "failed" : "stopped";
 }
 
+/** Null until there is a clone to read. */
+export function repoSummaryOf({
+  repoFindings,
+  setupSteps,
+  desired,
+  ignoreRepoConfig,
+}: WorkspaceRecord): RepoSummary | null {
+  const isReading =
+    desired === "running" && setupSteps.find(({ status }) => status !== "succeeded")?.name === "inspect";
+  if (!repoFindings) return isReading ? { status: "reading", problem: null, fingerprint: null, agentFiles: [] } : null;
+  const { isTrusted, ...found } = repoFindings;
+  const read = found.problem ? "malformed" : !found.fingerprint ? "absent" : isTrusted ? "trusted" : "untrusted";
+  return { ...found, status: isReading ? "reading" : ignoreRepoConfig ? "ignored" : read };
+}
+
 export const toWorkspace = (record: WorkspaceRecord): Workspace => ({
   id: record.id,
   orgId: record.orgId,
@@ -60,7 +76,9 @@ export const toWorkspace = (record: WorkspaceRecord): Workspace => ({
   idleTimeoutMs: record.idleTimeoutMs === null ? null : Number(record.idleTimeoutMs),
   ...record.setupPlan,
   repoPath: record.setupPlan.repo && cloneFolderOf(record.setupPlan.repo.url),
-  setup: record.setupSteps.map(({ name, status, reason }) => ({ name, status, reason })),
+  setup: record.setupSteps.flatMap(({ name, status, reason }) => (name === "inspect" ? [] : { name, status, reason })),
+  repoConfig: repoSummaryOf(record),
+  quarantinedAt: record.quarantinedAt?.toISOString() ?? null,
   createdAt: record.createdAt.toISOString(),
   usedAt: record.usedAt.toISOString(),
 });

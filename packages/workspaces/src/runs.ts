@@ -18,7 +18,7 @@ import { changeIntent, halt } from "./intent.ts";
 import { lockWorkspace, tell, type WorkspaceRecord, workspaceRecords } from "./records.ts";
 import { endStaleSessions } from "./sessions/ending.ts";
 import { storeSteps } from "./setup/runner.ts";
-import { dueStep, reset } from "./setup/steps.ts";
+import { dueStep, isOfClone, reset, stepsFor } from "./setup/steps.ts";
 
 export type Run = Row<"runs">;
 
@@ -84,11 +84,14 @@ export async function beginRun(
       .where("sealedDiskKey", "is", null)
       .execute();
   }
-  const { setupSteps } = await lockWorkspace(tx, workspace);
+  const current = await lockWorkspace(tx, workspace);
   await storeSteps(
     tx,
     workspace,
-    reset(setupSteps, ({ name, status }) => name === "start" || status !== "succeeded"),
+    reset(
+      stepsFor(current.setupPlan, current),
+      ({ name, status }) => name === "start" || name === "inspect" || status !== "succeeded",
+    ),
   );
   const id = newId("run");
   const minutePrice = await minutePriceOf(tx, workspace.size);
@@ -115,7 +118,7 @@ export async function markLaunched(tx: Tx, run: Run, unenforced: string[]): Prom
 export async function markDelivered(tx: Tx, workspace: WorkspaceRecord, run: Run): Promise<void> {
   if (!(await isUnchanged(tx, workspace))) return;
   await tx.updateTable("runs").set({ deliveredAt: now }).where("id", "=", run.id).execute();
-  if (dueStep(workspace.setupSteps)?.name !== "clone") await markReady(tx, workspace, run);
+  if (!isOfClone(dueStep(workspace.setupSteps)?.name)) await markReady(tx, workspace, run);
 }
 
 export async function markReady(tx: Tx, workspace: WorkspaceRecord, run: Run): Promise<void> {
@@ -162,7 +165,7 @@ export async function finishRun(tx: Tx, workspace: WorkspaceRecord, run: Run): P
 export async function purgeWorkspace(tx: Tx, workspace: WorkspaceRecord): Promise<void> {
   await tx
     .updateTable("workspaces")
-    .set({ deletedAt: now, sealedDiskKey: null, hasDisk: false })
+    .set({ deletedAt: now, sealedDiskKey: null, sealedRepoConfig: null, hasDisk: false })
     .where("id", "=", workspace.id)
     .execute();
   for (const table of [
@@ -174,6 +177,7 @@ export async function purgeWorkspace(tx: Tx, workspace: WorkspaceRecord): Promis
     "connections",
     "secretUses",
     "sessions",
+    "findings",
   ] as const) {
     await tx.deleteFrom(table).where("workspaceId", "=", workspace.id).execute();
   }

@@ -4,7 +4,7 @@ import { type Db, now, sql } from "@paddock/db";
 import type { BrokeredSecret } from "@paddock/egress";
 import type { Rule } from "@paddock/policy";
 import { hashToken, type Vault } from "@paddock/vault";
-import { policyOf } from "./policy.ts";
+import { policyOf, settingColumns } from "./policy.ts";
 import type { Owner } from "./records.ts";
 import { openSecrets } from "./secrets/store.ts";
 
@@ -54,6 +54,7 @@ export interface TunnelTerms {
   egress: Rule<Egress>[];
   /** By host. Null is a question that is pending. */
   approvals: Map<string, Decision | null>;
+  quarantinedAt: Date | null;
   secrets: BrokeredSecret[];
 }
 
@@ -70,8 +71,7 @@ export async function readTunnelTerms(db: Db, vault: Vault, runIds: RunId[]): Pr
       "workspaces.id",
       "workspaces.orgId",
       "workspaces.name",
-      "egress",
-      "requestCap",
+      ...settingColumns,
       "orgs.policy as organization",
       "ceilings.policy as operator",
     ])
@@ -94,7 +94,8 @@ export async function readTunnelTerms(db: Db, vault: Vault, runIds: RunId[]): Pr
         workspace: { id, orgId, name },
         egress: policyOf(rules, rules).egress,
         approvals: new Map(approvals),
-        secrets: secrets.get(id) ?? [],
+        quarantinedAt: rules.quarantinedAt,
+        secrets: (!rules.quarantinedAt && secrets.get(id)) || [],
       },
     ]),
   );

@@ -39,6 +39,7 @@ const bodies = {
   createSession: () => ({ command: ["true"] }),
   createStream: () => ({ command: ["true"] }),
   createTicket: () => ({ sessionId: "its own" }),
+  trustRepoConfig: () => ({ fingerprint: "f" }),
   setTemplate: () => ({}),
   setVariable: () => ({ value: "v" }),
   setVariables: () => ({ env: { A: "v" } }),
@@ -75,7 +76,15 @@ const bodies = {
 /** From the least trusted up. Each audience names the first who is let in. The stranger's is a service token. */
 const ladder = ["stranger", "viewer", "member", "user", "keeper", "admin", "owner", "operator"];
 const firstAllowed = { public: "stranger", anyone: "stranger", person: "viewer" };
-const needMachine = ["exec", "createSession", "createStream", "createTicket", "getDiff"];
+const needMachine = [
+  "exec",
+  "createSession",
+  "createStream",
+  "createTicket",
+  "getDiff",
+  "trustRepoConfig",
+  "untrustRepoConfig",
+];
 /** These could not be done a second time, so the first who may is the last to try. */
 const final = ["deleteOrg", "signOut", "acceptInvitation"];
 

@@ -17,6 +17,7 @@ import { overviewRoutes } from "./workspaces/overviews.ts";
 import { sessionRoutes } from "./workspaces/sessions.ts";
 import { setupRoutes } from "./workspaces/setup.ts";
 import { templateRoutes } from "./workspaces/templates.ts";
+import { untrustedRoutes } from "./workspaces/untrusted.ts";
 import { variableRoutes } from "./workspaces/variables.ts";
 import { workspaceRoutes } from "./workspaces/workspaces.ts";
 
@@ -30,6 +31,7 @@ export const routes = {
   Approvals: approvalRoutes,
   Secrets: secretRoutes,
   "Repositories and setup": setupRoutes,
+  "Untrusted content": untrustedRoutes,
   Organizations: orgRoutes,
   Members: memberRoutes,
   Policy: policyRoutes,

@@ -53,9 +53,10 @@ export class Gatekeeper {
       if (!isAsked) onWaiting();
       if (terms !== this.#guest.terms && !signal.aborted) continue;
       await once(this.#changes, "terms", { signal }).catch(() => {
+        const why = terms.quarantinedAt ? "This workspace is in quarantine, so " : "";
         throw new Refusal(
           403,
-          `${host} needs approval, and nobody has answered yet. Decide with \`agent cloud approvals\`, then try again.`,
+          `${why}${host} needs approval, and nobody has answered yet. Decide with \`agent cloud approvals\`, then try again.`,
         );
       });
     }

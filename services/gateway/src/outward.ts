@@ -10,7 +10,7 @@ import {
   routerHost,
   splice,
 } from "@paddock/tunnel";
-import { lookAgain, type TunnelTerms } from "@paddock/workspaces";
+import { confirmQuarantine, lookAgain, type TunnelTerms } from "@paddock/workspaces";
 import { sendAgentPackage } from "./agent-packages.ts";
 import { Connection, type Passage } from "./connection.ts";
 import { relayMirror } from "./debian-mirror.ts";
@@ -50,9 +50,17 @@ export class Outward {
 
   /** Also cuts the connections that the terms forbid, and lets those that were waiting go on. */
   setTerms(terms: TunnelTerms): void {
-    this.#passage.guest.terms = terms;
+    const { guest } = this.#passage;
+    const { quarantinedAt, runId } = terms;
+    const isNewlyQuarantined = quarantinedAt && Number(quarantinedAt) !== Number(guest.terms.quarantinedAt);
+    guest.terms = terms;
+    if (isNewlyQuarantined)
+      for (const connection of this.#connections)
+        connection.end(new Refusal(403, "The workspace was quarantined."), "cut");
     for (const connection of this.#connections) connection.reconsider();
     this.#passage.gatekeeper.reconsider();
+    // The router keeps the model's answer back until then. If this is lost, the next review of the terms repeats it.
+    if (quarantinedAt) confirmQuarantine(guest.deps.database.system, runId, quarantinedAt).catch(() => {});
   }
 
   carry(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void {

@@ -5,6 +5,7 @@ import { Cashier } from "@paddock/ledger";
 import { Directory } from "@paddock/providers";
 import { chore } from "@paddock/replicas";
 import type { Vault } from "@paddock/vault";
+import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import { Agent } from "undici";
 import { type KeyLimits, Keys } from "./keys.ts";
@@ -43,6 +44,9 @@ export async function openContext({ database, vault, feed, log, keyLimits }: Rou
 
   return {
     database,
+    vault,
+    /** The rules that each tool result has matched, by its workspace and digest. */
+    screened: new LRUCache<string, string[]>({ max: 100_000 }),
     db,
     log,
     directory,

@@ -117,15 +117,15 @@ export class Keys {
     return this.#stale.size > 0;
   }
 
-  /** Ends the calls of keys that have been revoked, and gives the others their current models. */
+  /** Ends the calls of keys that have been revoked, and gives the others their current rules. */
   async review(): Promise<void> {
     const runIds = new Set(this.#stale);
     this.#stale.clear();
     const live = await liveKeysAmong(this.#db, [...runIds]);
     for (const [key, holder] of this.#holders) {
-      const allowedModels = live.get(holder.payer.runId);
-      if (allowedModels) holder.payer.allowedModels = allowedModels;
-      if (allowedModels || !runIds.has(holder.payer.runId)) continue;
+      const rules = live.get(holder.payer.runId);
+      if (rules) Object.assign(holder.payer, rules);
+      if (rules || !runIds.has(holder.payer.runId)) continue;
       this.#holders.delete(key);
       holder.cut(new PaddockError("dead_key", "The workspace was stopped."));
     }

@@ -69,6 +69,35 @@ function scan(bytes: Buffer): { spans: Span[]; members: number } {
   return { spans, members };
 }
 
+/** The places of the values directly inside the object or array that opens at `open`, by key or index. */
+function childrenAt(bytes: Buffer, open: number): Map<string | number, [start: number, end: number]> {
+  const children = new Map<string | number, [number, number]>();
+  let key: string | undefined;
+  for (let [at, depth, start] = [open, 0, open + 1]; at === open || depth > 0; at++) {
+    const byte = bytes[at];
+    if (byte === quote) at = endOfString(bytes, at);
+    else if (byte === openBrace || byte === openBracket) depth++;
+    else if (byte === colon && depth === 1) [key, start] = [JSON.parse(bytes.toString("utf8", start, at)), at + 1];
+    else if (byte === comma || byte === closeBrace || byte === closeBracket) {
+      if (depth === 1) {
+        children.set(key ?? children.size, [firstNonBlank(bytes, start), at]);
+        start = at + 1;
+      }
+      if (byte !== comma) depth--;
+    }
+  }
+  return children;
+}
+
+function firstNonBlank(bytes: Buffer, from: number): number {
+  let at = from;
+  while ((bytes[at] ?? 0x21) <= 0x20) at++;
+  return at;
+}
+
+/** JSON text to put in a value's place, or just inside its opening quote or bracket. */
+export type Edit = { path: (string | number)[] } & ({ replace: string } | { prepend: string });
+
 function countMembers(value: unknown): number {
   if (typeof value !== "object" || value === null) return 0;
   const items = Array.isArray(value) ? value : Object.values(value);
@@ -106,6 +135,26 @@ export class RequestBody {
 
   get byteLength(): number {
     return this.#bytes.length;
+  }
+
+  /** A copy with values edited deep inside it, and every other byte as it was. The edits are in the body's order. */
+  edited(edits: Edit[]): RequestBody {
+    const bytes = this.#bytes;
+    const containers = new Map<number, ReturnType<typeof childrenAt>>();
+    const pieces: Buffer[] = [];
+    let copied = 0;
+    for (const edit of edits) {
+      let [start, end] = [firstNonBlank(bytes, 0), bytes.length];
+      for (const step of edit.path) {
+        const children = containers.get(start) ?? childrenAt(bytes, start);
+        containers.set(start, children);
+        [start, end] = children.get(step) as [number, number];
+      }
+      const [from, to, text] = "replace" in edit ? [start, end, edit.replace] : [start + 1, start + 1, edit.prepend];
+      pieces.push(bytes.subarray(copied, from), Buffer.from(text));
+      copied = to;
+    }
+    return new RequestBody(Buffer.concat([...pieces, bytes.subarray(copied)]));
   }
 
   /** The body with these members set, or removed where the value is undefined. It may write over the original. */

@@ -13,6 +13,7 @@ import { messages } from "./protocols/messages.ts";
 import { responses } from "./protocols/responses.ts";
 import { receive } from "./receive.ts";
 import { RequestBody } from "./request-body.ts";
+import { screenBody } from "./screening.ts";
 
 const metered = new Map<string, Adapter>([
   ["POST /v1/chat/completions", chat],
@@ -27,7 +28,9 @@ const served = [...metered.keys(), countRoute, modelsRoute];
 async function send(context: Context, adapter: Adapter | undefined, exchange: Exchange, holder: Holder): Promise<Sent> {
   const { space, length } = await receive(exchange.request, holder);
   try {
-    const body = new RequestBody(space, length);
+    const given = new RequestBody(space, length);
+    const { payer } = exchange;
+    const body = payer.screen === "off" ? given : await screenBody(context, adapter ?? messages, payer, given);
     const { done } = await (adapter
       ? sendMetered(context, adapter, exchange, body)
       : sendCount(context, exchange, body));

@@ -33,6 +33,7 @@ import { envList } from "./env/list.ts";
 import { envSet } from "./env/set.ts";
 import { envUnset } from "./env/unset.ts";
 import { exec } from "./exec.ts";
+import { findings } from "./findings.ts";
 import { inviteCreate } from "./invite/create.ts";
 import { inviteList } from "./invite/list.ts";
 import { inviteWithdraw } from "./invite/withdraw.ts";
@@ -64,6 +65,10 @@ import { profile } from "./profile.ts";
 import { providerDelete } from "./provider/delete.ts";
 import { providerList } from "./provider/list.ts";
 import { providerSet } from "./provider/set.ts";
+import { quarantineClear } from "./quarantine/clear.ts";
+import { repoShow } from "./repo/show.ts";
+import { repoTrust } from "./repo/trust.ts";
+import { repoUntrust } from "./repo/untrust.ts";
 import { retention } from "./retention.ts";
 import { runCommand } from "./run.ts";
 import { secretList } from "./secret/list.ts";
@@ -104,6 +109,8 @@ export const groups: Record<string, string> = {
   approvals: "Hosts that workspaces are asking to reach",
   "deploy-key": "A workspace's SSH key",
   setup: "The clone and the setup commands",
+  repo: "What a repository asks for, and trusting that",
+  quarantine: "Workspaces that have read planted instructions",
   org: "Your organizations",
   member: "Who is in the organization",
   invite: "Invitations to it",
@@ -168,6 +175,11 @@ export const commands = [
   setupLog,
   setupRetry,
   setupSet,
+  repoShow,
+  repoTrust,
+  repoUntrust,
+  findings,
+  quarantineClear,
   profile,
   orgCreate,
   orgList,

@@ -9,7 +9,7 @@ export const list = define({
       await context.workspaces(),
       {
         name: (w) => w.name,
-        status: (w) => w.status,
+        status: (w) => (w.quarantinedAt ? `${w.status} (quarantined)` : w.status),
         size: (w) => w.size,
         isolation: (w) => w.isolation,
         id: (w) => w.id,

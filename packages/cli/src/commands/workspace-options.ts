@@ -16,6 +16,7 @@ export interface WorkspaceOptions extends SetupOptions {
   egress?: Schemas["Egress"]["mode"];
   maxCreditsPerRequest?: string;
   idleTimeout?: number;
+  repoConfig?: boolean;
 }
 
 export const sizeOption = () => option("--size <size>", "small if absent").choices(["small", "medium", "large"]);
@@ -34,6 +35,7 @@ export const workspaceOptions = () => [
   commaList("--allow <hosts>", "hosts, *. wildcards or presets such as @npm to allow"),
   commaList("--deny <hosts>", "those to deny"),
   ...setupOptions(),
+  option("--no-repo-config", "never apply the repository's .paddock/workspace.json"),
   option("--max-credits-per-request <credits>", "a cap below 2,000 for each model call"),
   idleOption(),
 ];
@@ -70,6 +72,7 @@ export async function toSettings(options: WorkspaceOptions, io: Io, earlier?: Sc
     size,
     egress: toEgress(options, earlier),
     ...toPlan(options),
+    ignoreRepoConfig: options.repoConfig === false || undefined,
     maxCreditsPerRequest,
     idleTimeoutMs: idleTimeout === 0 ? null : idleTimeout,
   };

@@ -5,6 +5,7 @@ import { Egress } from "./egress.ts";
 import { Credits, Timestamp } from "./fields.ts";
 import { Isolation, RequestCap } from "./orgs.ts";
 import { modelIdPattern } from "./providers.ts";
+import { ScreenMode } from "./untrusted.ts";
 import { Size } from "./workspaces.ts";
 
 const Count = z.int().min(0).max(limits.workspacesPerOrg).nullable();
@@ -28,6 +29,8 @@ const bounds = {
   maxIdleMs: Time,
   maxSessionMs: Time,
   egress: Egress.nullable(),
+  injectionScreen: ScreenMode.nullable().meta({ description: "`warn` if no level sets it." }),
+  quarantineOnFinding: z.boolean().nullable(),
 };
 
 const retention = { transcriptDays: Days, connectionLogDays: Days, stoppedWorkspaceDays: Days };

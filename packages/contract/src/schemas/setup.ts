@@ -74,7 +74,7 @@ export type SetupPlan = z.infer<typeof SetupPlan>;
 
 export const SetupStep = z
   .object({
-    name: z.enum(["clone", "setup", "start"]),
+    name: z.enum(["clone", "repo", "setup", "start"]),
     status: z.enum(["pending", "running", "succeeded", "failed"]),
     reason: z.string().nullable(),
   })

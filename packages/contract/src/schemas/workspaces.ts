@@ -6,6 +6,7 @@ import { Credits, Handle, Timestamp } from "./fields.ts";
 import { Isolation, RequestCap } from "./orgs.ts";
 import { PageQuery } from "./pages.ts";
 import { SetupPlan, SetupStep, setupFields } from "./setup.ts";
+import { RepoSummary } from "./untrusted.ts";
 import { execveFault } from "./variables.ts";
 
 export const Size = z.enum(["small", "medium", "large"]);
@@ -43,6 +44,7 @@ export const NewWorkspace = z.strictObject({
   maxCreditsPerRequest: RequestCap.optional(),
   idleTimeoutMs: IdleTimeout.optional(),
   ...SetupPlan.partial().shape,
+  ignoreRepoConfig: z.boolean().optional().meta({ description: "Never applies .paddock/workspace.json." }),
   start: z.boolean().optional().meta({ description: "True if absent." }),
 });
 export type NewWorkspace = z.infer<typeof NewWorkspace>;
@@ -76,6 +78,10 @@ export const Workspace = z
     maxCreditsPerRequest: Credits.nullable(),
     idleTimeoutMs: IdleTimeout,
     ...setupFields,
+    repoConfig: RepoSummary.nullable(),
+    quarantinedAt: Timestamp.nullable().meta({
+      description: "Since then all egress needs approval, and secrets are withheld.",
+    }),
     repoPath: z.string().nullable(),
     setup: z.array(SetupStep).meta({ description: "In order. One that fails holds back those after it." }),
     createdAt: Timestamp,

@@ -9,7 +9,7 @@ import {
 import { jsonb, type Tx } from "@paddock/db";
 import { type Caller, changeOrgPolicy, lockPolicy, type Policies, readPolicies } from "@paddock/identity";
 import { judgeHost } from "@paddock/policy";
-import { announceToRuns, policyOf } from "../policy.ts";
+import { announceToRuns, policyOf, settingColumns } from "../policy.ts";
 import { lockWorkspace, type WorkspaceRecord, withWorkspace } from "../records.ts";
 
 export const withBothLists = ({ mode, allow = [], deny = [] }: Egress) => ({ mode, allow, deny });
@@ -47,7 +47,7 @@ export async function tidyApprovals(
   let query = tx
     .selectFrom("approvals")
     .innerJoin("workspaces", "workspaces.id", "workspaceId")
-    .select(["approvals.id", "host", "decision", "forOrganization", "egress", "requestCap"])
+    .select(["approvals.id", "host", "decision", "forOrganization", ...settingColumns])
     .where("approvals.orgId", "=", orgId);
   if (workspaceId) query = query.where("workspaceId", "=", workspaceId);
   for (const row of await query.execute()) {

@@ -3,6 +3,7 @@ import { jsonb, type Tx } from "@paddock/db";
 import type { Caller } from "@paddock/identity";
 import type { Vault } from "@paddock/vault";
 import { describeDeployKey, makeDeployKey } from "../keys.ts";
+import { announceToRuns } from "../policy.ts";
 import type { Wakeups } from "../queue.ts";
 import {
   lockWorkspace,
@@ -40,10 +41,14 @@ export async function changePlan(tx: Tx, record: WorkspaceRecord, change: Partia
   }
   await tx
     .updateTable("workspaces")
-    .set({ setupPlan: jsonb(plan) })
+    .set({
+      setupPlan: jsonb(plan),
+      ...(plan.repo?.url !== old?.url && { repoFindings: null, sealedRepoConfig: null, repoHosts: [] }),
+    })
     .where("id", "=", record.id)
     .execute();
   await storeSteps(tx, record, stepsFor(plan, record));
+  await announceToRuns(tx, { orgId: record.orgId, workspaceId: record.id });
   await refreshFiles(tx, record);
 }
 
@@ -70,13 +75,16 @@ export function setupOperations(caller: Caller, vault: Vault, wakeups: Pick<Wake
         return describeDeployKey(tx, record);
       }),
 
-    /** What has succeeded is never done again. */
+    /** What has succeeded is never done again, but the clone's settings are read anew. */
     retry: (id: string) =>
       update(id, async (tx, record) => {
         await storeSteps(
           tx,
           record,
-          reset(record.setupSteps, ({ status }) => status === "failed"),
+          reset(
+            record.setupSteps,
+            ({ name, status }) => status === "failed" || (name === "inspect" && status === "succeeded"),
+          ),
         );
         await caller.audit(tx, record.orgId, "setup.retry", record.id);
         return toWorkspace(await readWorkspace(tx, id));

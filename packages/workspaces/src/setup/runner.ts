@@ -5,6 +5,7 @@ import type { SessionRequest } from "@paddock/tunnel";
 import type { Place } from "@paddock/vault";
 import type { GuestDependencies, GuestRequest, TunnelAddress } from "../guest-client.ts";
 import { lockWorkspace, type Owner, tell, type WorkspaceRecord } from "../records.ts";
+import { inspectCommand, keepInspection, openRepoSettings } from "../repo-config/inspection.ts";
 import { scrubberOf } from "../scrubbing.ts";
 import { SessionOutput } from "../session-output.ts";
 import { commandOf, dueStep, faultOf, type Step } from "./steps.ts";
@@ -41,13 +42,29 @@ async function finishStep(
   step: Step,
   reason: string | undefined,
 ): Promise<boolean> {
-  const next: Step = { name: step.name, status: reason ? "failed" : "succeeded", reason: reason ?? null };
+  const next: Step = {
+    name: step.name,
+    fingerprint: step.fingerprint,
+    status: reason ? "failed" : "succeeded",
+    reason: reason ?? null,
+  };
   if (!(await replaceStep(tx, workspace, step, next))) return false;
   // Someone who waits for a deploy key tries again and again.
   const onceKey = reason?.includes("deploy key") ? `${workspace.runId} deploy key` : undefined;
   if (reason) await tell(tx, workspace, "workspace.setup_failed", { step: step.name, reason }, onceKey);
   return true;
 }
+
+/** It never fails: whatever is wrong with a clone's settings, the workspace can be used. */
+const finishInspection = (
+  { database, vault }: Omit<GuestDependencies, "guests">,
+  workspace: WorkspaceRecord,
+  step: Step,
+  output?: string,
+) =>
+  database.asSystem(async (tx) => {
+    if (await finishStep(tx, workspace, step, undefined)) await keepInspection(tx, vault, workspace, output);
+  });
 
 async function conclude(
   { database, vault }: GuestDependencies,
@@ -59,6 +76,8 @@ async function conclude(
   const end = await output.read(body);
   if (!end) throw new Error("The tunnel closed before the step's result was read");
   const text = output.text("stdout", "utf8") + output.text("stderr", "utf8");
+  const { name } = step;
+  if (name === "inspect") return finishInspection({ database, vault }, workspace, step, text);
   // A value that the limit cut in two would not be recognized, so the line that it cut goes too.
   const whole = end.truncated ? text.slice(text.indexOf("\n") + 1 || limits.variableValueBytes) : text;
   const scrubbed = (await scrubberOf(database.system, vault, workspace)).text(whole);
@@ -70,7 +89,7 @@ async function conclude(
     const entry = { sealedLog: await vault.seal(tx, logPlace(workspace, step.name), log), at: now };
     await tx
       .insertInto("setupLogs")
-      .values({ orgId: workspace.orgId, workspaceId: workspace.id, step: step.name, ...entry })
+      .values({ orgId: workspace.orgId, workspaceId: workspace.id, step: name, ...entry })
       .onConflict((conflict) => conflict.columns(["workspaceId", "step"]).doUpdateSet(entry))
       .execute();
   });
@@ -109,13 +128,16 @@ export async function advanceSetup(
       workspace.setupPlan,
       workspace.name,
     );
-    await database.asSystem((tx) => finishStep(tx, workspace, step, reason));
+    if (step.name === "inspect") await finishInspection(deps, workspace, step);
+    else await database.asSystem((tx) => finishStep(tx, workspace, step, reason));
     return true;
   }
   if (status === 404) {
     const { setupPlan } = workspace;
+    const { setup } = await openRepoSettings(database.system, deps.vault, workspace);
     const body: SessionRequest = {
-      ...commandOf(step, setupPlan),
+      ...commandOf(step, setupPlan, setup ?? ""),
+      ...(step.name === "inspect" && { command: inspectCommand }),
       stdinBase64: "",
       timeoutMs: setupPlan.setupTimeoutMs,
       outputLimitBytes: 4 * limits.setupLogBytes,

@@ -8,20 +8,34 @@ export const folderOf = ({ repo }: Pick<SetupPlan, "repo">) => (repo ? cloneFold
 
 export type Step = Row<"workspaces">["setupSteps"][number];
 
-const fields = { clone: "repo", setup: "setupCommand", start: "startCommand" } as const;
+const fields = { clone: "repo", inspect: "repo", repo: "repo", setup: "setupCommand", start: "startCommand" } as const;
 const pending = (name: Step["name"]): Step => ({ name, status: "pending", reason: null });
 
-/** The steps for a plan. One keeps its state if its own part and the repository are as they were. */
+/**
+ * The steps for a plan. One keeps its state if its own part and the repository are as they were. `inspect` reads the
+ * clone's settings, and `repo` is their setup command, which only trust adds.
+ */
 export function stepsFor(plan: SetupPlan, before?: { setupPlan: SetupPlan; setupSteps: Step[] }): Step[] {
   const text = (part: SetupPlan["repo" | "setupCommand"]) =>
     typeof part === "string" ? part : `${part?.url} ${part?.ref}`;
-  return (["clone", "setup", "start"] as const).flatMap((name) => {
-    const part = plan[fields[name]];
+  return (Object.keys(fields) as Step["name"][]).flatMap((name) => {
     const isSame =
       before && [fields[name], "repo" as const].every((field) => text(before.setupPlan[field]) === text(plan[field]));
-    return part ? (isSame && before.setupSteps.find((step) => step.name === name)) || pending(name) : [];
+    const kept = isSame && before.setupSteps.find((step) => step.name === name);
+    return plan[fields[name]] ? kept || (name === "repo" ? [] : pending(name)) : [];
   });
 }
+
+/** With the step for these trusted settings, after whatever is running, or with none. */
+export function withRepoStep(steps: Step[], fingerprint: string | undefined): Step[] {
+  if (fingerprint && steps.some((step) => step.fingerprint === fingerprint)) return steps;
+  const others = steps.filter(({ name }) => name !== "repo");
+  const place = others.findLastIndex(({ name, status }) => name === "inspect" || status === "running") + 1;
+  return fingerprint ? others.toSpliced(place, 0, { ...pending("repo"), fingerprint }) : others;
+}
+
+/** A start waits a while for these. */
+export const isOfClone = (name: Step["name"] | undefined) => name === "clone" || name === "inspect";
 
 /** The step to work on, if there is one. A failure holds back those after it. */
 export function dueStep(steps: Step[]): Step | undefined {
@@ -31,7 +45,7 @@ export function dueStep(steps: Step[]): Step | undefined {
 
 /** Makes the steps that are chosen wait to be run again. */
 export const reset = (steps: Step[], isChosen: (step: Step) => boolean) =>
-  steps.map((step) => (isChosen(step) ? pending(step.name) : step));
+  steps.map((step) => (isChosen(step) ? { ...pending(step.name), fingerprint: step.fingerprint } : step));
 
 // The address and the ref are arguments, never part of the script. The clone is made aside and moved into place,
 // which fails rather than replace anything.
@@ -44,10 +58,19 @@ const cloneScript = `url=$1 ref=$2 place=$3 draft=/home/agent/.paddock-clone
   [ -z "$ref" ] || git -C "$draft" -c advice.detachedHead=false checkout "$ref" -- || exit 74
   mv -T "$draft" "$place"`;
 
-export function commandOf({ name }: Step, { repo, ...plan }: SetupPlan): { command: string[]; cwd?: string } {
+// The repository's script is not given the workspace's variables, its model key or its stand-ins.
+const withoutVariables = `env -i HOME="$HOME" USER=agent LANG=C.UTF-8 PIP_BREAK_SYSTEM_PACKAGES=1 NPM_CONFIG_PREFIX="$HOME/.local" \\
+  PATH=/home/agent/.local/bin:/opt/paddock/bin:/usr/local/bin:/usr/bin:/bin bash -ec "$1" setup`;
+
+export function commandOf(
+  { name }: Step,
+  { repo, ...plan }: SetupPlan,
+  repoScript: string,
+): { command: string[]; cwd?: string } {
   const inBash = (script: string, ...args: string[]) => ["/bin/bash", "-c", `exec 2>&1; ${script}`, name, ...args];
   const folder = folderOf({ repo });
   if (name === "clone") return { command: inBash(cloneScript, repo?.url ?? "", repo?.ref ?? "", folder) };
+  if (name === "repo" || name === "inspect") return { command: inBash(withoutVariables, repoScript), cwd: folder };
   return { command: inBash(`set -e; ${plan[fields[name]]}`), cwd: folder };
 }
 
@@ -81,7 +104,7 @@ export function faultOf(
   workspace: string,
 ): string | undefined {
   if (exitCode === 0) return undefined;
-  const subject = name === "clone" ? "The clone" : `The ${name} command`;
+  const subject = name === "clone" ? "The clone" : `The ${name === "repo" ? "repository's setup" : name} command`;
   const retry = `To try again: agent cloud setup retry ${workspace}`;
   if (name === "clone" && !timedOut) return `${subject} failed. ${cloneFault(exitCode, log, plan, workspace)} ${retry}`;
   const outcome = timedOut ? `was killed after ${plan.setupTimeoutMs / 1000} s` : `exited with ${exitCode}`;

@@ -2,6 +2,7 @@ import type { PaddockError, Protocol } from "@paddock/contract";
 import type { Offer, StoredItem, TokenUsage } from "@paddock/providers";
 import type { Json } from "../json.ts";
 import type { Demand } from "./demand.ts";
+import type { ToolResult } from "./tool-results.ts";
 
 /** Learns what one reply cost, from its body or from its events as they pass. */
 export interface Meter {
@@ -32,6 +33,7 @@ export interface Adapter {
   inspect(body: Json, demand: Demand): void;
   /** The top-level members to change. `outputLimit` is absent if the request needs none. */
   rewrite(body: Json, offer: Offer, outputLimit: number | undefined): Json;
+  toolResults?(body: Json): ToolResult[];
   meter(body: Json): Meter;
 }
 

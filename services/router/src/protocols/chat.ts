@@ -5,6 +5,7 @@ import { count, isObject, type Json, object, objects, text, textLength } from ".
 import { type Adapter, type Meter, tokensIn } from "./adapter.ts";
 import { refuseFields, unsupported, wholeNumber } from "./demand.ts";
 import { inspectOptions, inspectParts, pinTier, readUsage } from "./openai.ts";
+import { chatResults } from "./tool-results.ts";
 
 const searches = (body: Json) => body.web_search_options != null || /^gpt-.*search/.test(text(body.model));
 
@@ -107,6 +108,8 @@ export const chat: Adapter = {
     changes.max_tokens = isNew ? undefined : outputLimit;
     return changes;
   },
+
+  toolResults: chatResults,
 
   meter: (body) => new ChatMeter(body),
 };

@@ -3,6 +3,7 @@ import { count, type Json, object, objects, text } from "../json.ts";
 import type { Adapter } from "./adapter.ts";
 import { type Demand, refuseFields, unsupported, wholeNumber } from "./demand.ts";
 import { MessagesMeter, tierOf } from "./messages-meter.ts";
+import { messagesResults } from "./tool-results.ts";
 
 const imageTokens = 4784;
 const leastThinkingTokens = 1024;
@@ -84,6 +85,8 @@ export const messages: Adapter = {
     const lowered = Math.max(leastThinkingTokens, 2 ** Math.floor(Math.log2(outputLimit * 0.75)));
     return { max_tokens: outputLimit, thinking: { ...object(body.thinking), budget_tokens: lowered } };
   },
+
+  toolResults: messagesResults,
 
   meter: () => new MessagesMeter(),
 };

@@ -4,6 +4,7 @@ import { count, isObject, type Json, object, objects, text } from "../json.ts";
 import { type Adapter, type Meter, tokensIn } from "./adapter.ts";
 import { type Demand, refuseFields, unsupported, wholeNumber } from "./demand.ts";
 import { inspectOptions, inspectParts, pinTier, readUsage } from "./openai.ts";
+import { responsesResults } from "./tool-results.ts";
 
 const terminalEvents = ["response.completed", "response.incomplete", "response.failed"];
 const builtInClientTools = ["computer", "computer_use_preview", "local_shell", "apply_patch", "shell"];
@@ -146,6 +147,8 @@ export const responses: Adapter = {
   },
 
   rewrite: (body, offer, outputLimit) => ({ ...pinTier(body, offer), max_output_tokens: outputLimit }),
+
+  toolResults: responsesResults,
 
   meter: (body) => new ResponsesMeter(body),
 };

@@ -1,0 +1,19 @@
+import { dataOf } from "@paddock/sdk";
+import { define } from "../../command.ts";
+import { of } from "../../context.ts";
+
+export const repoUntrust = define({
+  usage: "repo untrust <workspace>",
+  summary: "Withdraw that trust",
+  examples: ["repo untrust demo"],
+  async run(context, [name = ""]) {
+    const call = context.api.DELETE(
+      "/v1/workspaces/{workspaceId}/repo-config/trust",
+      of(await context.workspace(name)),
+    );
+    context.terminal.result(
+      await dataOf(call),
+      "Its hosts are no longer allowed. What its setup command has done stays.",
+    );
+  },
+});

@@ -1,0 +1,144 @@
+// What the router's screen has found, and the quarantine that can follow.
+import { recordAudit } from "@paddock/audit";
+import { type Finding, limits, newId, type PageQuery, type RunId } from "@paddock/contract";
+import { type Database, type Db, fromNow, readPage, sql, type Tx } from "@paddock/db";
+import { type Caller, lockPolicy } from "@paddock/identity";
+import type { Place, Vault } from "@paddock/vault";
+import { tidyApprovals } from "./egress/rules.ts";
+import type { ModelKey } from "./model-keys.ts";
+import { announceToRuns, readPolicyOf } from "./policy.ts";
+import {
+  isOnHold,
+  lockWorkspace,
+  type Owner,
+  tell,
+  toWorkspace,
+  type WorkspaceRecord,
+  withWorkspace,
+} from "./records.ts";
+import { scrubberOf } from "./scrubbing.ts";
+
+export interface Sighting {
+  /** Tells one tool result from another. */
+  digest: string;
+  rule: string;
+  text: string;
+}
+
+const placeOf = ({ orgId, id }: Owner, findingId: string): Place => [orgId, id, findingId];
+
+/** Whoever reads it, person or model, gets one short line that can neither draw nor link. */
+const inert = (text: string) =>
+  [
+    ...text
+      .replace(/\s+/g, " ")
+      .trim()
+      .slice(0, 2 * limits.excerptCharacters),
+  ]
+    .slice(0, limits.excerptCharacters)
+    .join("")
+    .replace(/\p{C}/gu, "\ufffd")
+    .replace(/[<>`]/g, (mark) => ({ "<": "‹", ">": "›" })[mark] ?? "'")
+    .replace(/:\/\/|\]\(/g, (mark) => `${mark[0]} ${mark.slice(1)}`);
+
+async function quarantine(tx: Tx, workspace: WorkspaceRecord, rules: string[]): Promise<void> {
+  const { id, orgId } = workspace;
+  await tx.updateTable("workspaces").set({ quarantinedAt: new Date() }).where("id", "=", id).execute();
+  // What was approved before is not approved now.
+  await tx
+    .deleteFrom("approvals")
+    .where("workspaceId", "=", id)
+    .where("decision", "in", ["once", "run", "always"])
+    .execute();
+  await announceToRuns(tx, { orgId, workspaceId: id });
+  await tell(tx, workspace, "workspace.quarantined", { reason: `A tool's result matched ${rules.join(", ")}.` });
+  await recordAudit(tx, { orgId, actor: "system", action: "workspace.quarantine", target: id, details: { rules } });
+}
+
+/** Records those that are new, within an hourly bound, and quarantines for them if the policy says so. */
+export const recordFindings = (
+  database: Database,
+  vault: Vault,
+  key: ModelKey,
+  sightings: Sighting[],
+  rulesVersion: number,
+) =>
+  database.asSystem(async (tx) => {
+    const workspace = await lockWorkspace(tx, { id: key.workspaceId });
+    const { id: workspaceId, orgId } = workspace;
+    const own = tx.selectFrom("findings").where("workspaceId", "=", workspaceId);
+    const known = await own
+      .select(["digest", "rule", sql<boolean>`at > ${fromNow(-3_600_000)}`.as("isRecent")])
+      .execute();
+    const names = new Set(known.map(({ digest, rule }) => digest.toString("hex") + rule));
+    const fresh = sightings
+      .map((sighting) => ({ ...sighting, digest: vault.mac("finding", sighting.digest) }))
+      .filter(
+        ({ digest, rule }) => !names.has(digest.toString("hex") + rule) && names.add(digest.toString("hex") + rule),
+      );
+    if (fresh.length === 0) return;
+
+    const scrubber = await scrubberOf(tx, vault, workspace);
+    const room = limits.findingsPerHour - known.filter(({ isRecent }) => isRecent).length;
+    const action = key.screen === "block" ? "block" : "warn";
+    for (const { digest, rule, text } of fresh.slice(0, Math.max(0, room))) {
+      const id = newId("fnd");
+      const sealedExcerpt = await vault.seal(tx, placeOf(workspace, id), inert(scrubber.text(text)));
+      await tx
+        .insertInto("findings")
+        .values({ id, orgId, workspaceId, digest, rule, rulesVersion, action, sealedExcerpt })
+        .execute();
+      await tell(tx, workspace, "screen.finding", { findingId: id, rule, rulesVersion, action });
+    }
+    const oldest = own.select("id").orderBy("id", "desc").offset(limits.logEntriesPerWorkspace);
+    await tx
+      .deleteFrom("findings")
+      .where("id", "in", oldest)
+      .where((eb) => eb.not(isOnHold))
+      .execute();
+    if (!workspace.quarantinedAt && (await readPolicyOf(tx, workspace)).quarantineOnFinding)
+      await quarantine(tx, workspace, [...new Set(fresh.map(({ rule }) => rule))]);
+  });
+
+/** Whether a gateway holds the run's tunnel and has not yet acted on its quarantine. */
+export async function awaitsQuarantine(db: Db, runId: RunId): Promise<boolean> {
+  const runs = db.selectFrom("runs").innerJoin("workspaces", "workspaces.id", "workspaceId").select("runs.id");
+  const waiting = runs
+    .where("runs.id", "=", runId)
+    .where(
+      sql<boolean>`gateway_id is not null and quarantined_at is not null and quarantine_seen is distinct from quarantined_at`,
+    );
+  return (await waiting.executeTakeFirst()) !== undefined;
+}
+
+export async function confirmQuarantine(db: Db, runId: RunId, quarantineSeen: Date): Promise<void> {
+  await db.updateTable("runs").set({ quarantineSeen }).where("id", "=", runId).execute();
+}
+
+export function findingOperations(caller: Caller, vault: Vault) {
+  return {
+    list: (id: string, page: PageQuery) =>
+      withWorkspace(caller, id, "workspace.read", async (tx, workspace) => {
+        const query = tx.selectFrom("findings").selectAll().where("workspaceId", "=", workspace.id);
+        const { items, nextCursor } = await readPage(query, ["id", "desc"], page, async (row): Promise<Finding> => {
+          const { id, rule, rulesVersion, action, at } = row;
+          const excerpt = await vault.unseal(tx, placeOf(workspace, id), row.sealedExcerpt);
+          return { id, rule, rulesVersion, action, excerpt, at: at.toISOString() };
+        });
+        return { items: await Promise.all(items), nextCursor };
+      }),
+
+    clearQuarantine: (id: string) =>
+      withWorkspace(caller, id, "workspace.use", async (tx, found) => {
+        await lockPolicy(tx, found.orgId);
+        const record = await lockWorkspace(tx, found);
+        if (!record.quarantinedAt) return toWorkspace(record);
+        const scope = { orgId: record.orgId, workspaceId: record.id };
+        await tx.updateTable("workspaces").set({ quarantinedAt: null }).where("id", "=", record.id).execute();
+        await tidyApprovals(tx, scope);
+        await announceToRuns(tx, scope);
+        await caller.audit(tx, record.orgId, "quarantine.clear", record.id);
+        return toWorkspace({ ...record, quarantinedAt: null });
+      }),
+  };
+}
