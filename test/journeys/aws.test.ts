@@ -1,17 +1,20 @@
 // `paddock` itself, with stand-ins for EC2 and KMS. No guest boots on these instances: cloud-init.test.ts has that.
+import { hash } from "node:crypto";
 import { globSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { awsEnv } from "#test/aws/clients.ts";
 import { ec2Env, startEc2 } from "#test/aws/ec2.ts";
 import { startKms } from "#test/aws/kms.ts";
-import { bin, run, stopProcesses } from "#test/commands.ts";
-import { up } from "#test/installation.ts";
+import { bin, run, runOk, start, stopProcesses } from "#test/commands.ts";
+import { freshDatabase, servers } from "#test/database.ts";
+import { asOperator, up } from "#test/installation.ts";
 import { scratch } from "#test/scratch.ts";
 
 const [ec2, kms] = [await startEc2(), await startKms()];
 // `up` needs EC2 in order to stop.
 afterAll(() => stopProcesses().then(() => [ec2, kms].map(({ close }) => close())));
+const blank = await freshDatabase({ empty: true });
 const { model } = ec2;
 model.stepMs = 100;
 const aws = awsEnv({ ec2: ec2.url, kms: kms.url });
@@ -59,7 +62,9 @@ describe("the ec2 driver", () => {
       .poll(() => stateOf(paddock, workspace), patiently)
       .toBe("starting: Waiting. EC2 is limiting requests.");
     ec2.faultFor = () => undefined;
-    await expect.poll(() => stateOf(paddock, workspace), patiently).toMatch(/^failed: .*InsufficientInstanceCapacity/);
+    await expect
+      .poll(() => stateOf(paddock, workspace), patiently)
+      .toMatch(/^failed: The machine cannot be started.*InsufficientInstanceCapacity/);
 
     model.full.clear();
     ec2.faultFor = async ({ Action }) => {
@@ -86,6 +91,25 @@ describe("the ec2 driver", () => {
     await expect.poll(() => [model.settle(), model.live, model.homes]).toEqual([undefined, [], []]);
     expect(globSync("root.key*", { cwd: stateDir })).toEqual([]);
     await paddock.process.stop();
+  });
+
+  test("runs as separate services that share no folder, and any gateway serves the worker's bundle", async () => {
+    const shared = { env: { ...env, DATABASE_URL: blank.url, REDIS_URL: servers.redisUrl } };
+    const command = (...args) => [...bin.paddock, ...args, "--state-dir", scratch()];
+    await runOk(command("migrate"), shared);
+    const services = ["api", "gateway", "worker"].map((name) =>
+      start(command("serve", name, "--driver", "ec2", "--port", "0", "--json"), shared),
+    );
+    const [api] = await Promise.all(services.map(async (service) => JSON.parse((await service.printed(/.*\n/))[0])));
+    const paddock = asOperator({ ...JSON.parse(await runOk(command("token", "--json"), shared)), apiUrl: api.url });
+    const workspace = await paddock.create();
+    await expect.poll(attached, patiently).toBe(1);
+
+    const [path, digest] = /\/bundles\/(\w+)/.exec(atob(model.live[0].request.UserData));
+    const bundle = await fetch(/"url":"([^"]+)"/.exec(services[1].output.stderr)[1] + path);
+    expect(hash("sha256", await bundle.bytes())).toBe(digest);
+    await workspace.delete();
+    for (const service of services) await service.stop();
   });
 });
 
@@ -131,5 +155,15 @@ describe("root keys", () => {
     kms.isDown = () => false;
     await workspace.start();
     expect(await workspace.sh("cat file; echo $SECRET")).toBe("kept\nkept\n");
+    await paddock.process.stop("SIGKILL");
+  });
+
+  test("with KMS down and no key in the cache, a workspace can still be stopped and deleted", async () => {
+    const paddock = await up({ stateDir, env: inKms });
+    workspace = paddock.handle(workspace);
+    kms.isDown = () => true;
+    expect((await workspace.stop()).statusReason).toBe(null);
+    await workspace.delete();
+    expect(globSync("{disks,machines}/*", { cwd: stateDir })).toEqual([]);
   });
 });

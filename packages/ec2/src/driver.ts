@@ -144,8 +144,10 @@ export function ec2Driver({ database, vault, ec2, settings, bundleDigest }: Ec2D
 
     async observeMachine(runId) {
       const row = await instanceOf(runId);
-      if (!row?.failure) return { state: row ? "running" : "absent" };
-      return { state: "exited", hostRestarted: false, reason: row.failure, log: row.instanceId ?? "" };
+      if (!row) return { state: "absent" };
+      // A launch that never had an instance fails in `startMachine`.
+      if (!row.doomed && !(row.failure && row.instanceId)) return { state: "running" };
+      return { state: "exited", hostRestarted: false, reason: row.failure ?? undefined, log: row.instanceId ?? "" };
     },
 
     async destroyMachine(runId) {

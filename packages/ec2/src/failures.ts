@@ -31,16 +31,17 @@ export function classify(error: unknown): Failure {
 
 export const keyAdvice = "The KMS key for disks may be disabled, or closed to Paddock's role.";
 
-function adviceFor(code: string): string {
+function adviceFor(code: string): string | undefined {
   if (/KMS|CustomerKey|^Client\.InternalError/.test(code)) return keyAdvice;
   if (/LimitExceeded/.test(code)) return "A quota of the AWS account is used up.";
   if (/Insufficient|^Unsupported$/.test(code)) return "The zone has no room for this size. Try later, or another size.";
   if (/InstanceInitiatedShutdown/.test(code)) return "It shut itself down, and its console output says why.";
   if (/RateExceeded/.test(code)) return "EC2 allows few changes to a volume. Try again in some hours.";
-  return "The operator's log has the details.";
+  return undefined;
 }
 
-export const explain = (event: string, code: string) => `${event} (${code}). ${adviceFor(code)}`;
+export const explain = (event: string, code: string, otherwise = "The operator's log has the details.") =>
+  `${event} (${code}). ${adviceFor(code) ?? otherwise}`.trim();
 
 export const waitingNote = ({ kind, code }: Failure) =>
   kind === "throttled"

@@ -45,7 +45,7 @@ function afterLaunch(row: InstanceRow, { instance, volume, now }: Sight): Instan
   if (state !== "running") {
     const code = instance?.StateReason?.Code ?? state;
     if (row.stage === "attached" || !/Insufficient\w*Capacity/.test(code))
-      return fail(explain("Its instance ended", code));
+      return fail(explain("Its instance ended", code, ""));
     return state === "terminated" ? { change: afterShortage(row, code) } : wait("It is trying another instance type.");
   }
   const attachment = attachmentOf(row, volume);

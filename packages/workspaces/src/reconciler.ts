@@ -195,7 +195,8 @@ export class Reconciler {
       case "replaceRun":
         return database.asSystem((tx) => runs.replaceRun(tx, workspace, "The host restarted."));
       case "stopMachine":
-        if (tunnel && run.deliveredAt) {
+        // One that is already going down would only keep us waiting.
+        if (tunnel && run.deliveredAt && observed.run?.machine.state === "running") {
           await this.#askToShutDown(tunnel);
           await new Steward(this.#deps, workspace, tunnel).collect();
         }
