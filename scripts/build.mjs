@@ -50,6 +50,8 @@ async function bundle() {
       platform: "node",
       target,
       ...(name === "aws.js" ? { mainFields: ["module", "main"] } : { plugins: [awsApart] }),
+      // Its default entry is UMD, whose requires a bundler cannot follow.
+      alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
       // Optional native speed-ups and BullMQ's other back ends, all loaded only if present.
       external: ["bufferutil", "utf-8-validate", "msgpackr-extract", "pg", "redis"],
       ...(name.endsWith(".cjs") ? { format: "cjs" } : { format: "esm", banner: { js: requireForModules } }),
