@@ -20,6 +20,7 @@ export default defineConfig({
         test: { name: "unit", include: ["{packages,services}/*/src/**/*.test.ts"], ...patient(30_000) },
       },
       { extends: true, test: { name: "journeys", include: ["test/journeys/*.test.ts"], ...patient(300_000) } },
+      { extends: true, test: { name: "faults", include: ["test/faults/*.test.ts"], ...patient(300_000) } },
     ],
   },
 });

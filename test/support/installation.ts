@@ -69,11 +69,11 @@ export async function serveAll(env, names = ["router", "gateway", "gateway", "wo
   const stateDir = join(scratch(), "state");
   const command = (...args) => [...bin.paddock, ...args, "--state-dir", stateDir];
   await runOk(command("migrate"), { env });
-  async function serve(name) {
-    const process = start(command("serve", name, "--port", "0", "--json"), { env });
+  async function serve(name, settings = {}) {
+    const process = start(command("serve", name, "--port", "0", "--json"), { env: { ...env, ...settings } });
     return { ...JSON.parse((await process.printed(/.*\n/))[0]), process };
   }
-  const services = await Promise.all(["api", ...names].map(serve));
+  const services = await Promise.all(["api", ...names].map((name) => serve(name)));
   const named = (name) => services.filter(({ service }) => service === name);
   const ready = {
     ...JSON.parse(await runOk(command("token", "--json"), { env })),

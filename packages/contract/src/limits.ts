@@ -22,6 +22,8 @@ export const limits = {
   workspacesPerOrg: 100_000,
   auditedRefusalsPerDay: 50,
   retentionWarningDays: 3,
+  drainLingerMs: 2_000,
+  drainMs: 110_000,
 
   runningWorkspacesPerOrg: 10_000,
   startTimeoutMs: 120_000,

@@ -4,5 +4,6 @@
  */
 export * from "./chores.ts";
 export * from "./credentials.ts";
+export * from "./draining.ts";
 export * from "./listening.ts";
 export * from "./registry.ts";

@@ -16,6 +16,7 @@ import {
 import { billingOperations, budgetOperations, usageOperations } from "@paddock/ledger";
 import type { PolicyRefusal } from "@paddock/policy";
 import { providerOperations } from "@paddock/providers";
+import type { DrainTimes } from "@paddock/replicas";
 import {
   approvalOperations,
   deleteOrg,
@@ -52,6 +53,7 @@ export interface ApiDependencies extends WorkspaceDependencies, SessionDependenc
   alerts: AlertSettings;
   /** The address to listen on, if not loopback. */
   host?: string;
+  drain?: DrainTimes | undefined;
   publicUrl?: string | undefined;
   /** The built console. */
   consoleFolder: string;

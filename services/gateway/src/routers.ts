@@ -18,14 +18,14 @@ export class Routers {
 
   async connect(): Promise<Socket | undefined> {
     if (performance.now() - this.#readAt > rereadMs) {
-      const reading = this.#reread();
+      const reading = this.reread();
       if (this.#urls.length === 0) await reading;
     }
-    return (await this.#tryEach()) ?? this.#reread().then(() => this.#tryEach());
+    return (await this.#tryEach()) ?? this.reread().then(() => this.#tryEach());
   }
 
   /** With Postgres down the last list is kept, so that a router can give its own answer. */
-  async #reread(): Promise<void> {
+  async reread(): Promise<void> {
     this.#readAt = performance.now();
     const replicas = await liveReplicas(this.#db, "router").catch(() => undefined);
     if (replicas) this.#urls = replicas.map(({ url }) => new URL(url));

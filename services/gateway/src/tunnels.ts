@@ -29,14 +29,17 @@ export class Tunnels {
   /** The runs whose terms may have changed. */
   readonly #stale = new Set<RunId>();
   readonly #review: Chore;
-  readonly #unsubscribe: () => void;
+  readonly #subscriptions: (() => void)[];
 
   constructor(gatewayId: ReplicaId, deps: GatewayDependencies) {
     this.#gatewayId = gatewayId;
     this.#deps = deps;
     this.#routers = new Routers(deps.database.system);
     this.#review = chore(deps.log, "review the tunnels", () => this.#reviewStale());
-    this.#unsubscribe = deps.feed.subscribe("run", (id) => this.#markStale(id ? [id as RunId] : this.#byRun.keys()));
+    this.#subscriptions = [
+      deps.feed.subscribe("run", (id) => this.#markStale(id ? [id as RunId] : this.#byRun.keys())),
+      deps.feed.subscribe("router", (id) => id && void this.#routers.reread()),
+    ];
   }
 
   inwardTo(runId: RunId): ClientHttp2Session | undefined {
@@ -58,7 +61,7 @@ export class Tunnels {
   /** Call it after the sockets have been closed. */
   async close(): Promise<void> {
     clearInterval(this.#pings);
-    this.#unsubscribe();
+    for (const unsubscribe of this.#subscriptions) unsubscribe();
     await Promise.all([...this.#serving, this.#review.stop()]);
   }
 

@@ -105,6 +105,7 @@ export const Settings = z.object({
   PADDOCK_SMTP_URL: url(/^smtps?:\/\/./, "smtps://user:password@host").optional(),
   PADDOCK_SMTP_FROM: z.string().includes("@", "must be an email address").default("paddock@localhost"),
   PADDOCK_START_TIMEOUT_MS: whole(3_600_000).optional(),
+  PADDOCK_DRAIN_MS: whole(3_600_000).default(limits.drainMs),
   PADDOCK_VM_MEMORY_MIB: whole(100_000_000).optional(),
   PADDOCK_KEY_CONCURRENCY: whole(1_000_000).default(limits.requestsPerKeyAtOnce),
   PADDOCK_KEY_REQUESTS_PER_MINUTE: whole(1_000_000_000).default(limits.requestsPerKeyPerMinute),

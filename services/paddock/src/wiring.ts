@@ -56,8 +56,9 @@ export async function wire(
   { isAlone = false } = {},
 ) {
   const feed = started.adopt(await Feed.open(database), (opened) => opened.close());
+  const drain = isAlone ? { lingerMs: limits.drainLingerMs, graceMs: settings.PADDOCK_DRAIN_MS } : undefined;
   // Services that share a process reach each other over loopback, so only the API is opened.
-  const shared = { database, vault, feed, log, host: isAlone ? settings.PADDOCK_HOST : "127.0.0.1" };
+  const shared = { database, vault, feed, log, drain, host: isAlone ? settings.PADDOCK_HOST : "127.0.0.1" };
 
   return {
     router(port: number) {

@@ -3,7 +3,7 @@ import type { Database } from "@paddock/db";
 import type { Feed } from "@paddock/events";
 import { Cashier } from "@paddock/ledger";
 import { Directory } from "@paddock/providers";
-import { chore } from "@paddock/replicas";
+import { chore, type DrainTimes } from "@paddock/replicas";
 import type { Vault } from "@paddock/vault";
 import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
@@ -18,6 +18,7 @@ export interface RouterDependencies {
   keyLimits: KeyLimits;
   /** The address to listen on, if not loopback. */
   host?: string;
+  drain?: DrainTimes | undefined;
 }
 
 /** What all of one router's calls share. */

@@ -3,18 +3,19 @@
  * in the provider's own protocol, and settles. It uses node:http directly: there are few routes, and every
  * microsecond of a call is measured against a peer's.
  */
-import { createServer } from "node:http";
 import { newId } from "@paddock/contract";
-import { drain, type ListeningService, listen, registerReplica } from "@paddock/replicas";
+import { announce } from "@paddock/events";
+import { briefDrain, DrainingServer, drain, type ListeningService, listen, registerReplica } from "@paddock/replicas";
 import { openContext, type RouterDependencies } from "./context.ts";
 import { handleRequest } from "./routes.ts";
 
-const drainMs = 5_000;
+/** For the error that ends a call to reach its client. */
+const lastWordMs = 1_500;
 
 export async function startRouter(deps: RouterDependencies, port: number): Promise<ListeningService> {
   const context = await openContext(deps);
-  const server = createServer((request, response) => void handleRequest(context, request, response));
-  const url = await listen(server, port, deps.host);
+  const front = new DrainingServer((request, response) => void handleRequest(context, request, response));
+  const url = await listen(front.server, port, deps.host);
   const registration = await registerReplica(deps.database.system, deps.log, {
     id: newId("rep"),
     service: "router",
@@ -24,11 +25,12 @@ export async function startRouter(deps: RouterDependencies, port: number): Promi
     url,
     async stop() {
       await registration.stop();
-      const cutOff = setTimeout(() => context.keys.cutAll(), drainMs);
-      await drain(server, drainMs + 500);
-      clearTimeout(cutOff);
-      // Calls whose clients have hung up are still being read.
+      // If this is lost, gateways learn it from a dial that is refused.
+      await announce(context.db, "router", "left").catch(() => {});
+      // Calls whose clients have hung up have no connection, but are still being read.
+      await front.finish(deps.drain ?? briefDrain, () => context.keys.isInUse);
       context.keys.cutAll();
+      await drain(front.server, lastWordMs);
       await context.close();
     },
   };

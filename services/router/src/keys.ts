@@ -34,8 +34,12 @@ export class Holder {
     this.#allowance = keyLimits.perMinute;
   }
 
+  get isInUse(): boolean {
+    return this.#seats.size > 0;
+  }
+
   get isIdle(): boolean {
-    return this.#seats.size === 0 && performance.now() - this.#lastCallAt > idleMs;
+    return !this.isInUse && performance.now() - this.#lastCallAt > idleMs;
   }
 
   enter(): Seat {
@@ -91,6 +95,10 @@ export class Keys {
   constructor(db: Db, keyLimits: KeyLimits) {
     this.#db = db;
     this.#limits = keyLimits;
+  }
+
+  get isInUse(): boolean {
+    return this.#holders.values().some((holder) => holder.isInUse);
   }
 
   known(key: string): Holder | undefined {

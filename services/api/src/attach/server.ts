@@ -1,8 +1,8 @@
 // The WebSocket at /v1/attach: who gets one, and when they lose it.
-import type { IncomingMessage, Server } from "node:http";
+import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { attachCloseCodes, attachPingMs, limits, messageBytes, newId, PaddockError } from "@paddock/contract";
-import { chore, type Service } from "@paddock/replicas";
+import { chore, type DrainingServer, type Service } from "@paddock/replicas";
 import { type Standing, spendTicket, standingOf, type Ticket } from "@paddock/workspaces";
 import { type WebSocket, WebSocketServer } from "ws";
 import { crossSite } from "../authenticate.ts";
@@ -25,7 +25,7 @@ function closeFor(client: WebSocket, error: unknown): void {
     hangUp(client, error.code === "wrong_state" ? attachCloseCodes.stopped : attachCloseCodes.revoked, error.message);
 }
 
-export function serveAttachments(server: Server, deps: ApiDependencies, edge: Edge): Service {
+export function serveAttachments(front: DrainingServer, deps: ApiDependencies, edge: Edge): Service {
   const { database, guests, feed, log } = deps;
   const sockets = new WebSocketServer({ noServer: true, maxPayload: messageBytes, perMessageDeflate: false });
   const attachments = new Set<Attachment>();
@@ -90,6 +90,8 @@ export function serveAttachments(server: Server, deps: ApiDependencies, edge: Ed
       throw new PaddockError("rate_limited", `The workspace has ${others.length} attachments already.`);
     // A reader that has stalled answers no ping, so it is the kernel that finds one that has gone.
     socket.setKeepAlive(true, 30_000);
+    // A session's viewer goes on through another replica.
+    if (ticket.request.port) front.keep(socket);
     sockets.handleUpgrade(request, socket, head, (client) => {
       const attachment = { client, ticket, standing };
       attachments.add(attachment);
@@ -102,7 +104,7 @@ export function serveAttachments(server: Server, deps: ApiDependencies, edge: Ed
     });
   }
 
-  server.on("upgrade", (request, socket: Socket, head) => {
+  front.server.on("upgrade", (request, socket: Socket, head) => {
     socket.on("error", () => {});
     accept(request, socket, head).catch((error) => {
       const { status, body } = failureReply(error, newId("req"), log);
