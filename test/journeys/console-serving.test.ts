@@ -1,7 +1,8 @@
-// How the console is served, what it loads, and how it bears a long list. No machine is needed for these.
+// How the console is served, what it loads, and how it bears long lists and long names. These need no machine.
 import { join } from "node:path";
 import { newId } from "@paddock/contract";
 import { jsonb } from "@paddock/db";
+import { requestApproval } from "@paddock/workspaces";
 import { afterAll, expect, test } from "vitest";
 import { startBrowser } from "#test/browser.ts";
 import { checkout } from "#test/commands.ts";
@@ -13,7 +14,8 @@ afterAll(idp.close);
 const plane = await startPlane({ consoleFolder: join(checkout, "dist/console"), oidc: idp.settings });
 idp.register(plane.url);
 const org = await plane.tenant();
-const signIn = async () => open(`${(await plane.operator.ok("POST", "/v1/me/sign-in-link")).url}&next=/orgs/${org.id}`);
+const signIn = async ({ id } = org) =>
+  open(`${(await plane.operator.ok("POST", "/v1/me/sign-in-link")).url}&next=/orgs/${id}`);
 
 test("the page runs only its own scripts and is never cached; its files are compressed and cached for good", async () => {
   const page = await fetch(`${plane.url}/orgs/${org.id}/billing`);
@@ -106,4 +108,45 @@ test("verifying says which entry of the audit log was changed", async () => {
   await send("Verify");
   await see("The log has been tampered with");
   await see("Entry 2:");
+});
+
+test("whatever has the longest name fits the page, and can be taken away again", async () => {
+  const doomed = await plane.tenant();
+  const name = "n".repeat(63);
+  const host = `${name}.${name}.test`;
+  const repo = { url: `git@${host}:${name}.git` };
+  const workspace = await (await doomed.as("member", name)).running({ name, repo, egress: { mode: "ask" } });
+  await plane.database.asSystem((tx) => requestApproval(tx, workspace, { host, port: 443 }));
+  await doomed.ok("POST", `${doomed.path}/budgets`, { name, limit: "1", period: "day", hard: true });
+  await doomed.ok("POST", `${doomed.path}/webhooks`, { url: `https://${host}/` });
+  await doomed.ok("POST", `${doomed.path}/invitations`, { role: "viewer", email: `a@${host}` });
+  await doomed.ok("PUT", `${doomed.path}/templates/${name}`, { repo });
+  await doomed.ok("PUT", `${doomed.path}/secrets/${name}`, { value: "dummy", hosts: [host] });
+
+  const { page, go, row, see, press, complete, inspect, fitsWindow } = await signIn(doomed);
+  await row(name).waitFor();
+  await inspect("long-names");
+  const confirmed = { [`Type ${name} to confirm`]: name };
+  for (const [links, list, remove] of [
+    [["Approvals 1 waiting"], "approvals", () => press("Deny")],
+    [["Billing", "Budgets"], "budgets", () => complete("Delete")],
+    [["Alerts"], "webhooks", () => complete("Delete")],
+    [["Organization", "Invitations"], "invitations", () => press("Withdraw")],
+    [["Templates"], "templates", () => complete("Delete", confirmed)],
+    [["Secrets"], "secrets", () => complete("Revoke")],
+  ]) {
+    await go(...links);
+    await row(name).getByRole("button").first().waitFor();
+    await fitsWindow(list);
+    await remove();
+    await expect.poll(() => doomed.list(list)).toEqual([]);
+  }
+
+  const { name: orgName } = await doomed.ok("GET", doomed.path);
+  excuse(404);
+  await go("Policy");
+  await complete("Delete", { [`Type ${orgName} to confirm`]: orgName });
+  await page.waitForURL((url) => !url.pathname.includes(doomed.id));
+  await see("Workspaces");
+  expect((await plane.operator.call("GET", doomed.path)).status).toBe(404);
 });

@@ -68,6 +68,7 @@ test("the operator sees the fleet, prices a model that was flagged, and gives a 
   await inspect("ceilings");
   await go("Audit log");
   await row("machine_price.set").waitFor();
+  await inspect("installation-audit");
 });
 
 test("billing shows spending four ways, exports it, forecasts a budget and delivers an alert", async () => {
@@ -289,8 +290,8 @@ test("a lost connection and an ended sign-in each say so, and what was typed is 
   await press("Create workspace");
   await see("It can read KEPT");
 
-  await fill({ Theme: "dark" });
   await go("Account");
+  await fill({ Theme: "dark" });
   await press("Sign out");
   await see("You are not signed in");
   expect(await page.evaluate(() => getComputedStyle(document.documentElement).colorScheme)).toBe("dark");

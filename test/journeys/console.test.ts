@@ -70,6 +70,7 @@ test("the checklist leads to a provider and a workspace, and a mistake loses not
   await ui.seeFault("Allowed hosts", "is not a host");
   await inspect("create");
   await fill({ Name: "app", "Allowed hosts": "git.test\napi.test" });
+  expect(await page.getByRole("alert").count()).toBe(0);
   await press("Create workspace");
   await hasStatus("running");
   workspace = paddock.handle({ id: await ui.copy("id") });
@@ -122,6 +123,16 @@ test("a terminal outlives a reload and a cut connection, follows the window, and
   await page.setViewportSize({ width: 1280, height: 800 });
   await page.keyboard.press("Control+]");
   expect(await page.evaluate(() => document.activeElement.closest(".xterm"))).toBe(null);
+
+  const { url } = await paddock.api.ok("POST", `${paddock.org}/invitations`, { role: "viewer" });
+  excuse(401, "/v1/me");
+  const watcher = await open(url);
+  await watcher.fill({ "Your name": "observer" });
+  await watcher.press("Join");
+  await watcher.go("app", "Terminal");
+  await watcher.see("You can only watch.");
+  await watcher.see("second-42");
+  await watcher.context.close();
 
   await complete("End");
   await see("second-42", page.getByRole("log", { name: "Output" }));
@@ -187,7 +198,9 @@ test("a brokered secret is added, and variables are imported, replaced and remov
   await complete("Replace", { Value: values.replaced }, row("TYPED"));
   await complete("Remove", {}, row("PASTED"));
   await complete("Add a variable", { Name: "LINES_OF_TEXT", Value: " one\ntwo" });
-  await press("Start");
+  await go("Terminal");
+  await press("Start and open a shell");
+  await see("Attached.");
   await hasStatus("running");
   expect(await workspace.sh('echo "$TYPED,$PASTED,$LINES_OF_TEXT"')).toBe(`${values.replaced},, one\ntwo\n`);
 

@@ -5,8 +5,9 @@ import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, afterEach, expect } from "vitest";
 
-const [desktop, phone] = [
+const [desktop, laptop, phone] = [
   { width: 1280, height: 800 },
+  { width: 1024, height: 700 },
   { width: 375, height: 740 },
 ];
 
@@ -99,7 +100,19 @@ function controlsOf(page) {
       );
   }
 
+  /** Nothing needs scrolling sideways, on a small laptop or on a phone. */
+  async function fitsWindow(name, whileNarrow = () => {}) {
+    for (const size of [laptop, phone]) {
+      await page.setViewportSize(size);
+      const width = () => page.evaluate(() => document.documentElement.scrollWidth);
+      await expect.poll(width, { message: name }).toBeLessThanOrEqual(size.width);
+    }
+    await whileNarrow();
+    await page.setViewportSize(desktop);
+  }
+
   return {
+    fitsWindow,
     page,
     dialog,
     button,
@@ -129,7 +142,7 @@ function controlsOf(page) {
       return download.path();
     },
 
-    /** Runs axe in both themes, and checks that a phone need not scroll sideways. SCREENSHOTS names a folder for all three. */
+    /** Runs axe in both themes, and tries narrow windows. SCREENSHOTS names a folder for pictures of them. */
     async inspect(name) {
       const folder = process.env.SCREENSHOTS;
       const shoot = (look) =>
@@ -142,12 +155,7 @@ function controlsOf(page) {
       await page.emulateMedia({ colorScheme: "light" });
       expect(await findings({}), name).toEqual([]);
       await shoot("light");
-      await page.setViewportSize(phone);
-      await expect
-        .poll(() => page.evaluate(() => document.documentElement.scrollWidth), { message: `${name} on a phone` })
-        .toBeLessThanOrEqual(phone.width);
-      await shoot("phone");
-      await page.setViewportSize(desktop);
+      await fitsWindow(name, () => shoot("phone"));
     },
   };
 }

@@ -39,7 +39,7 @@ function ProviderFields({ provider }: { provider?: Provider }) {
         label="Base URL"
         initial={provider?.baseUrl}
         placeholder={makers[protocol]}
-        hint="As the provider's own SDK takes it."
+        hint={`As the provider's own SDK takes it. If blank, ${makers[protocol]}.`}
       />
       <Field name="apiKey" label="API key" type="password" hint="Every change needs it again, and it is never shown." />
       <Check name="isKeyless" label="It needs no key" />
@@ -58,18 +58,12 @@ function SetProvider({ provider, taken = [] }: { provider?: Provider; taken?: st
     const name = provider?.name ?? values.optional("name") ?? protocol;
     if (taken.includes(name)) throw new FieldError("name", "is the name of another provider");
     const catalogue = values.has("catalogue");
-    // A provider is replaced whole, so what this form does not show is sent back as it is.
-    const kept = provider && {
-      models: provider.models,
-      outputLimitField: provider.outputLimitField ?? undefined,
-      fallback: catalogue === provider.catalogue ? provider.fallback : undefined,
-    };
     const apiKey = values.has("isKeyless") ? "" : values.text("apiKey");
     return call(
       "put",
       "/v1/providers/{name}",
       { name },
-      { ...kept, protocol, baseUrl: values.optional("baseUrl") ?? makers[protocol], apiKey, catalogue },
+      { protocol, baseUrl: values.optional("baseUrl") ?? makers[protocol], apiKey, catalogue },
     );
   }
   return (

@@ -1,13 +1,12 @@
 import type { Schemas } from "@paddock/sdk";
 import { DropdownMenu } from "radix-ui";
-import { type ReactNode, Suspense } from "react";
+import { type ReactNode, Suspense, useEffect } from "react";
 import { Link, useLocation } from "wouter";
 import { connection } from "../api/call.ts";
 import { PendingCount } from "../approvals/inbox.tsx";
 import { SignInAdvice } from "../sign-in/signed-out.tsx";
 import { Loading, Notice } from "../ui/page.tsx";
 import { Boundary } from "./boundary.tsx";
-import { applyTheme, remember, savedTheme, themes } from "./preferences.ts";
 import { useMe } from "./viewer.ts";
 
 interface Orgs {
@@ -66,6 +65,9 @@ export function Frame({ orgs, org, children }: Orgs & { children: ReactNode }) {
   const me = useMe();
   const [path] = useLocation();
   const home = `/orgs/${org?.id}`;
+  useEffect(() => {
+    if (path) scrollTo(0, 0);
+  }, [path]);
   return (
     <div className="frame">
       <header className="side">
@@ -91,20 +93,6 @@ export function Frame({ orgs, org, children }: Orgs & { children: ReactNode }) {
           <span className="gap" />
           <a href="/docs">API reference</a>
           <Place to="/account">Account</Place>
-          <select
-            aria-label="Theme"
-            defaultValue={savedTheme()}
-            onChange={({ target }) => {
-              applyTheme(target.value);
-              remember("theme", target.value);
-            }}
-          >
-            {Object.entries(themes).map(([value, label]) => (
-              <option key={value} value={value}>
-                {label}
-              </option>
-            ))}
-          </select>
         </nav>
       </header>
       <main id="page" tabIndex={-1}>

@@ -16,7 +16,7 @@ export function remember(name: string, value: string): void {
   }
 }
 
-export const themes = { "light dark": "System theme", light: "Light", dark: "Dark" };
+export const themes = { "light dark": "Follow the system", light: "Light", dark: "Dark" };
 export const savedTheme = () => recall("theme") ?? "light dark";
 
 export function applyTheme(theme: string): void {

@@ -1,4 +1,5 @@
 import { call } from "../api/call.ts";
+import { applyTheme, remember, savedTheme, themes } from "../shell/preferences.ts";
 import { useMe } from "../shell/viewer.ts";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
@@ -15,6 +16,22 @@ const signOut = () =>
     () => location.assign("/"),
     (error: Error) => tell(error.message, true),
   );
+
+function Theme() {
+  function choose(theme: string) {
+    applyTheme(theme);
+    remember("theme", theme);
+  }
+  return (
+    <select aria-label="Theme" defaultValue={savedTheme()} onChange={({ target }) => choose(target.value)}>
+      {Object.entries(themes).map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+}
 
 export default function Account() {
   const me = useMe();
@@ -37,6 +54,7 @@ export default function Account() {
           </Fields>
         </Form>
       </Section>
+      <Section title="Appearance" about="For this browser." actions={<Theme />} />
       <Section title="Sign-ins" about="The browsers, terminals and personal tokens that can act as you.">
         <Listing
           path="/v1/me/sign-ins"

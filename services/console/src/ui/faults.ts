@@ -11,7 +11,7 @@ export class FieldError extends Error {
 export const wholeForm = "";
 
 const sentence = (text: string) =>
-  text.replace(/^(must|is|needs|cannot|does|holds|has)\b/, "This $1").replace(/([^.])$/, "$1.");
+  text.replace(/^(?:that )?(must|is|needs|cannot|does|holds|has)\b/, "This $1").replace(/([^.])$/, "$1.");
 
 /** The API words bad input as `path: problem; path: problem.`, where a path may go deeper than a field's name. */
 export function placeFaults(message: string, fields: string[], fallback = wholeForm): Map<string, string> {

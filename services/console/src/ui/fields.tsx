@@ -66,7 +66,7 @@ export function Field({
             {fault}
           </p>
         )}
-        {hint && <p className="hint">{hint}</p>}
+        {!fault && hint && <p className="hint">{hint}</p>}
       </div>
     </div>
   );

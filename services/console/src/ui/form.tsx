@@ -23,29 +23,32 @@ export interface FormProps<T> extends Pick<ButtonProps, "tone" | "why"> {
 
 export function Form<T>({ verb, submit, onDone, done, blame, tone = "primary", why, buttons, children }: FormProps<T>) {
   const form = useRef<HTMLFormElement>(null);
-  const [faults, setFaults] = useState(new Map<string, string>());
+  const [refusal, setRefusal] = useState(new Map<string, string>());
+  const [edited, setEdited] = useState<string[]>([]);
+  const faults = new Map([...refusal].filter(([name]) => !edited.includes(name)));
   const [busy, setBusy] = useState(false);
 
   useEffect(() => {
-    const first = faults.size > 0 && form.current?.querySelector<HTMLElement>("[aria-invalid=true]");
+    const first = refusal.size > 0 && form.current?.querySelector<HTMLElement>("[aria-invalid=true]");
     if (!first) return;
     first.closest("details")?.setAttribute("open", "");
     first.focus();
-  }, [faults]);
+  }, [refusal]);
 
   async function send(element: HTMLFormElement) {
     const data = new FormData(element);
     setBusy(true);
     try {
       const result = await submit(new Values(data));
-      setFaults(new Map());
+      setRefusal(new Map());
       await refresh();
       if (done) tell(done);
       onDone?.(result);
     } catch (error) {
       const code = error instanceof ApiError && error.code;
       const fallback = code === "name_taken" ? "name" : code === "invalid_request" ? blame : undefined;
-      setFaults(placeFaults((error as Error).message, [...data.keys()], fallback));
+      setEdited([]);
+      setRefusal(placeFaults((error as Error).message, [...data.keys()], fallback));
     }
     setBusy(false);
   }
@@ -54,6 +57,10 @@ export function Form<T>({ verb, submit, onDone, done, blame, tone = "primary", w
     <form
       ref={form}
       noValidate
+      onChange={({ target }) => {
+        const name = (target as Element).getAttribute("name");
+        if (name && faults.has(name)) setEdited([...edited, name]);
+      }}
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();

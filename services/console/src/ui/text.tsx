@@ -1,5 +1,5 @@
 // Small ways to show a value.
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import { fromNow, words } from "../format.ts";
 
 const tones = {
@@ -23,15 +23,14 @@ export const Time = ({ at, otherwise = "never" }: { at: string | null; otherwise
   );
 
 export const Names = ({ of, otherwise = "none" }: { of: string[]; otherwise?: string }) =>
-  of.length === 0 ? (
-    otherwise
-  ) : (
-    <span className="names">
-      {of.map((name) => (
-        <code key={name}>{name}</code>
-      ))}
-    </span>
-  );
+  of.length === 0
+    ? otherwise
+    : of.map((name, index) => (
+        <Fragment key={name}>
+          {index > 0 && " "}
+          <code className="name">{name}</code>
+        </Fragment>
+      ));
 
 /** Each under its label. One that is absent is left out. */
 export const Facts = ({ of, figures }: { of: Record<string, ReactNode>; figures?: boolean }) => (

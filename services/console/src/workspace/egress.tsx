@@ -1,7 +1,7 @@
 import type { Schemas } from "@paddock/sdk";
 import { call } from "../api/call.ts";
 import { useRead } from "../api/read.ts";
-import { bytes } from "../format.ts";
+import { bytes, withoutCommands } from "../format.ts";
 import { Action } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Loaded, Section } from "../ui/page.tsx";
@@ -94,7 +94,7 @@ export function Egress() {
                 Verdict: ({ verdict, reason }) => (
                   <>
                     <Status of={verdict} />
-                    {reason && <p className="hint">{reason}</p>}
+                    {reason && <p className="hint">{withoutCommands(reason)}</p>}
                   </>
                 ),
                 Sent: ({ bytesSent }) => bytes(bytesSent),

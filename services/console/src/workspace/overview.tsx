@@ -19,7 +19,7 @@ export function Overview() {
             Owner: nameOf(ownerId),
             "Shared with": sharedWith.map(nameOf).join(", "),
             Machine: `${size}, ${isolation === "vm" ? "in a virtual machine" : "in a sandbox that shares the host's kernel"}`,
-            "Not enforced": unenforced.join(", "),
+            "Not enforced": unenforced.length > 0 && `Its limits on ${unenforced.join(", ")}`,
             Setup: setup.length > 0 && (
               <div className="row">
                 {setup.map((step) => (

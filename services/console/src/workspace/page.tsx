@@ -1,5 +1,6 @@
 import { Link, Redirect } from "wouter";
 import { useRead } from "../api/read.ts";
+import { withoutCommands } from "../format.ts";
 import { useOrg } from "../shell/viewer.ts";
 import { Loaded, Notice, Page, Tabs } from "../ui/page.tsx";
 import { Status } from "../ui/text.tsx";
@@ -46,7 +47,7 @@ function Notices() {
   );
   return (
     <Notice tone="warn" actions={actions}>
-      {statusReason}
+      {withoutCommands(statusReason)}
     </Notice>
   );
 }

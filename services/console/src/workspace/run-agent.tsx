@@ -16,7 +16,7 @@ type NewSession = Body<"post", "/v1/workspaces/{workspaceId}/sessions">;
 /** The terminal takes its viewer's size as soon as one attaches. */
 export const firstSize = { cols: 100, rows: 30 };
 
-/** Starts the workspace too, but only once the request is known to be sound, since input is checked before state. */
+/** Starts the workspace too, but not for a typing mistake, since input is checked before state. */
 export async function beginSession(workspace: Schemas["Workspace"], request: NewSession) {
   const params = { workspaceId: workspace.id };
   const create = () => call("post", "/v1/workspaces/{workspaceId}/sessions", params, request);
