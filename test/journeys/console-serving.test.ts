@@ -150,3 +150,14 @@ test("whatever has the longest name fits the page, and can be taken away again",
   await see("Workspaces");
   expect((await plane.operator.call("GET", doomed.path)).status).toBe(404);
 });
+
+test("the worst case counts the hosts that a trusted repository adds, and the organization's rules", async () => {
+  const tenant = await plane.tenant();
+  await tenant.ok("PATCH", `${tenant.path}/policy`, { egress: { mode: "open", deny: ["paste.test"] } });
+  const { id, name } = await tenant.workspace({ start: false, egress: { mode: "allowlist", allow: ["own.test"] } });
+  await plane.admin`update workspaces set repo_hosts = '{repo.test}' where id = ${id}`;
+  const { go, see } = await signIn(tenant);
+  await go(name);
+  await see("only own.test repo.test.");
+  await see("allow any public host, and never paste.test.");
+});

@@ -141,7 +141,13 @@ test("a template fills in the form and brings its variables, and policy refuses 
     "Can reach": "none",
     Variables: "NPM_TOKEN=template-4e1f\nOLD=1",
   });
+  const { name: _, variables, updatedAt, ...settings } = (await api.ok("GET", `${org}/templates`)).items[0];
+  await api.ok("PUT", `${org}/templates/web`, { ...settings, ignoreRepoConfig: true });
+  await page.reload();
   await complete("Change", { "Remove OLD": true }, row("web"));
+  expect((await api.ok("GET", `${org}/templates`)).items).toMatchObject([
+    { ...settings, ignoreRepoConfig: true, variables: ["NPM_TOKEN"] },
+  ]);
   await inspect("templates");
   await go("Secrets");
   await complete("Add a secret", { Name: "SHARED", Value: "shared-8d2c", Hosts: "api.test" });
@@ -226,9 +232,7 @@ test("a token is shown once and revoked, the audit log verifies, and the keyboar
   await page.getByText("Filter", { exact: true }).click();
   await fill({ Action: "template.*" });
   await press("Apply");
-  await expect
-    .poll(() => page.locator("[data-label=Action]").allInnerTexts())
-    .toEqual(["template.set", "template.set"]);
+  await expect.poll(() => page.locator("[data-label=Action]").allInnerTexts()).toEqual(Array(3).fill("template.set"));
   await send("Verify", { "A checkpoint": readFileSync(await ui.save("Save a checkpoint"), "utf8") });
   await see("The log is intact");
   await page.keyboard.press("Escape");

@@ -140,7 +140,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Tell the most that a workspace could spend, and what sets that
+         * Tell the most that a workspace could spend, and the hosts that its repository adds
          * @description For any member of the organization.
          */
         get: operations["getAllowance"];
@@ -2192,6 +2192,8 @@ export interface components {
             budgetName: string | null;
             /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
             maxCreditsPerRequest: string;
+            /** @description What its repository's trusted settings add to its allow list. */
+            repoHosts: string[];
         };
         Event: {
             id: string;

@@ -50,6 +50,7 @@ export function overviewOperations(caller: Caller) {
           credits: formatCredits(micros > 0n ? micros : 0n),
           budgetName: budgetName ?? null,
           maxCreditsPerRequest: formatCredits(requestCap.value),
+          repoHosts: record.repoHosts,
         };
       }),
 

@@ -23,7 +23,9 @@ function SetTemplate({ template, taken = [] }: { template?: Schemas["Template"];
     if (taken.includes(name)) throw new FieldError("name", "is the name of another template");
     const removed = variables.filter((each) => values.has(`remove ${each}`)).map((each) => [each, null]);
     const env = { ...Object.fromEntries(removed), ...readVariables(values) };
-    return call("put", path, { orgId, name }, { ...readSettings(values), egress: readEgress(values), env });
+    // A template is replaced whole, so what this form does not show is sent back as it is.
+    const { name: _, variables: __, updatedAt: ___, ...kept } = template ?? {};
+    return call("put", path, { orgId, name }, { ...kept, ...readSettings(values), egress: readEgress(values), env });
   }
   return (
     <FormDialog

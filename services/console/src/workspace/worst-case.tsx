@@ -43,12 +43,12 @@ export function HigherRules({ organization }: Schemas["WorkspaceEgress"]) {
   );
 }
 
-function Hosts(egress: Schemas["WorkspaceEgress"]) {
+function Hosts({ egress, repoHosts }: { egress: Schemas["WorkspaceEgress"]; repoHosts: string[] }) {
+  const allow = [...new Set([...egress.allow, ...repoHosts])].filter((host) => !egress.overruled.includes(host));
   return (
     <>
       <p>
-        Its own rules let it send what it can read to{" "}
-        <Reach {...egress} allow={egress.allow.filter((host) => !egress.overruled.includes(host))} />.
+        Its own rules let it send what it can read to <Reach {...egress} allow={allow} />.
       </p>
       <HigherRules {...egress} />
     </>
@@ -112,7 +112,13 @@ export function WorstCase() {
               Its deploy key opens any repository that you add it to, and can push if you gave it write access.
             </>
           ),
-          Hosts: <Loaded query={egress}>{Hosts}</Loaded>,
+          Hosts: (
+            <Loaded query={egress}>
+              {(rules) => (
+                <Loaded query={allowance}>{({ repoHosts }) => <Hosts egress={rules} repoHosts={repoHosts} />}</Loaded>
+              )}
+            </Loaded>
+          ),
           Credits: (
             <Loaded query={allowance}>
               {({ credits, budgetName, maxCreditsPerRequest }) =>
