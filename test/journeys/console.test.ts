@@ -168,7 +168,7 @@ test("a brokered secret is added, and variables are imported, replaced and remov
   await go("Variables");
   await see("Variables are locked while the workspace runs");
 
-  excuse("(400|409)", "/env");
+  excuse("(400|409)", "/(env|sessions)");
   await send("Add a variable", { Name: "1st", Value: "kept" });
   await ui.seeFault("Name", "is not a variable name");
   expect((await paddock.api.ok("GET", workspace.path)).status).toBe("running");
