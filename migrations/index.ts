@@ -14,6 +14,7 @@ import sessions from "./0010-sessions.ts";
 import aws from "./0011-aws.ts";
 import teams from "./0012-teams.ts";
 import untrustedContent from "./0013-untrusted-content.ts";
+import access from "./0014-access.ts";
 
 const step = (statements: string): Migration => ({
   up: async (db) => {
@@ -35,4 +36,5 @@ export const migrations = {
   "0011-aws": step(aws),
   "0012-teams": step(teams),
   "0013-untrusted-content": step(untrustedContent),
+  "0014-access": step(access),
 };

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { limits } from "@paddock/contract";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { bin, run, start } from "#test/commands.ts";
+import { apiClient } from "#test/http.ts";
 import { up } from "#test/installation.ts";
 
 const paddock = await up();
@@ -152,4 +153,23 @@ test("the CLI passes on the code, the flags after --, and any bytes", async () =
     code: 124,
     stderr: expect.stringContaining("--timeout"),
   });
+});
+
+test("a command ends with its caller's access, and at a limit that is set while it runs", async () => {
+  const runs = (seconds) => sh(`pgrep -fxc 'sleep ${seconds}' || :`);
+  const { token, memberId } = await paddock.api.ok("POST", `${paddock.org}/tokens`, { name: "brief", role: "admin" });
+  const theirs = apiClient(paddock.apiUrl, token).call("POST", `${workspace.path}/exec`, { command: ["sleep", "701"] });
+  await expect.poll(() => runs(701)).toBe("1\n");
+  await paddock.api.ok("PATCH", `${paddock.org}/members/${memberId}`, { role: "viewer" });
+  expect((await theirs).status).toBe(403);
+  await expect.poll(() => runs(701)).toBe("0\n");
+
+  const [collected, streamed] = [exec(["sh", "-c", "echo begun; sleep 702"]), cli(["--", "sleep", "702"])];
+  await expect.poll(() => runs(702)).toBe("2\n");
+  await paddock.api.ok("PATCH", `${paddock.org}/policy`, { maxSessionMs: 1000 });
+  onTestFinished(() => paddock.api.ok("PATCH", `${paddock.org}/policy`, { maxSessionMs: null }));
+  expect([await collected, await streamed]).toMatchObject([
+    { exitCode: 124, timedOut: true, stdout: "begun\n" },
+    { stderr: expect.stringContaining("maxSessionMs") },
+  ]);
 });

@@ -53,6 +53,8 @@ export function newId<P extends Prefix>(prefix: P): Id<P> {
 export const derivedId = <P extends Prefix>(prefix: P, atMs: number, from: Id<Prefix>): Id<P> =>
   `${prefix}_${digits(atMs, 9)}${from.slice(-11)}`;
 
+export const madeAtMs = (id: string) => Number.parseInt(id.slice(-20, -11), 36);
+
 export function isId<P extends Prefix>(prefix: P, text: string): text is Id<P> {
   return text.startsWith(`${prefix}_`) && /^[a-z]+_[0-9a-z]{20}$/.test(text);
 }

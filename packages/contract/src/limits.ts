@@ -15,6 +15,8 @@ export const limits = {
   invitationDays: 7,
   invitationsPerOrg: 500,
   tokensPerOrg: 5000,
+  personalTokensPerMember: 50,
+  personalTokenDays: 366,
   apiRequestsPerMinute: 12_000,
   signInAttemptsPerMinute: 30,
   failedCallsPerMinute: 300,

@@ -76,6 +76,7 @@ export interface Tables {
     issuer: string | null;
     subject: string | null;
     verifiedEmail: string | null;
+    groups: Generated<string[]>;
     createdAt: Generated<Date>;
   };
   memberships: { orgId: OrgId; userId: UserId; role: api.Role; byGroup: Generated<boolean> };
@@ -103,6 +104,7 @@ export interface Tables {
     userId: UserId;
     orgId: OrgId | null;
     kind: "api" | "link" | "browser";
+    makerId: UserId | null;
     role: api.Role | null;
     lastUsedAt: Date | null;
     address: string | null;

@@ -22,9 +22,16 @@ export function accountOperations(caller: Caller, publicUrl: string) {
     return found;
   }
 
+  /** An organization sees what is done to its members' accounts, by the operator too. */
+  async function auditFor(tx: Tx, id: UserId, action: string): Promise<void> {
+    const orgs = await tx.selectFrom("memberships").select("orgId").where("userId", "=", id).orderBy("orgId").execute();
+    for (const { orgId } of [{ orgId: "installation" as const }, ...orgs])
+      await caller.audit(tx, orgId, action, id, { byOperator: id !== userId });
+  }
+
   async function linkFor(tx: Tx, id: UserId) {
     const url = await createSignInLink(tx, id, publicUrl);
-    await caller.audit(tx, "installation", "sign_in_link.create", id);
+    await auditFor(tx, id, "sign_in_link.create");
     return { url };
   }
 
@@ -83,8 +90,9 @@ export function accountOperations(caller: Caller, publicUrl: string) {
         const found = await person(tx, id);
         const theirs = tx.updateTable("tokens").where("userId", "=", found.id).where("revokedAt", "is", null);
         await theirs.set({ revokedAt: now, expiresAt: now }).execute();
+        await tx.deleteFrom("devices").where("userId", "=", found.id).execute();
         await announce(tx, "access", found.id);
-        await caller.audit(tx, "installation", "user.sign_out", found.id);
+        await auditFor(tx, found.id, "user.sign_out");
       }),
   };
 }

@@ -30,7 +30,11 @@ async function readActor(
       "users.email",
       "users.isOperator",
       "users.verifiedEmail",
+      "users.issuer",
+      "users.orgId as serviceOf",
       "tokens.role as highest",
+      "tokens.kind",
+      "tokens.expiresAt",
     ])
     .select(sql<boolean>`coalesce(last_used_at < now() - interval '1 minute', true)`.as("isLongUnused"))
     .select(["memberships.orgId", "memberships.role"])
@@ -51,6 +55,9 @@ async function readActor(
     email: first.email,
     isOperator: first.isOperator && !first.confinedTo,
     isPerson: !first.confinedTo,
+    isService: first.serviceOf !== null,
+    mayNotRenew: first.issuer !== null && first.kind !== "browser",
+    expiresAt: first.expiresAt,
     roles: new Map(rows.flatMap(({ orgId, role }) => (orgId && role ? [[orgId, capped(role)]] : []))),
   };
 }

@@ -12,6 +12,10 @@ export interface Actor {
   isOperator: boolean;
   /** False for a service token or a personal one, each of which is confined to one organization. */
   isPerson: boolean;
+  isService: boolean;
+  /** A lasting sign-in of somebody whom an identity provider knows. To get another, they must go back to it. */
+  mayNotRenew: boolean;
+  expiresAt: Date | null;
   roles: ReadonlyMap<OrgId, Role>;
 }
 

@@ -1,13 +1,16 @@
 import { recordAudit } from "@paddock/audit";
-import { isId, notFound, type OrgId, type ProfileChange, type Scope } from "@paddock/contract";
-import { type Database, now, type Tx } from "@paddock/db";
+import { isId, notFound, type OrgId, PaddockError, type ProfileChange, type Scope } from "@paddock/contract";
+import { type Database, lockName, now, type Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
-import { type Action, type Actor, authorize } from "./authorize.ts";
+import { type Action, type Actor, authorize, isAtLeast } from "./authorize.ts";
 
 function parseOrgId(text: string): OrgId {
   if (!isId("org", text)) throw notFound("organization");
   return text;
 }
+
+/** Held by whatever reads the policy or the members in order to act on them, and taken before any workspace's lock. */
+export const lockPolicy = (tx: Tx, orgId: OrgId) => lockName(tx, `policy ${orgId}`);
 
 /** An actor's only way to the database. Each domain binds its operations to one. */
 export class Caller {
@@ -30,6 +33,21 @@ export class Caller {
     return this.#database.asTenant([...this.actor.roles.keys()], work);
   }
 
+  /** The actor's role was read before any lock was taken. This throws if a change that held the lock has lowered it. */
+  async confirmRole(tx: Tx, orgId: OrgId): Promise<void> {
+    const memberships = tx.selectFrom("memberships").select("role").where("orgId", "=", orgId);
+    const current = await memberships.where("userId", "=", this.actor.userId).executeTakeFirst();
+    const had = this.actor.roles.get(orgId);
+    if (!current || !had) throw notFound("organization");
+    if (!isAtLeast(current.role, had))
+      throw new PaddockError("forbidden", `Your role has just become ${current.role}.`);
+  }
+
+  async lockPolicy(tx: Tx, orgId: OrgId): Promise<void> {
+    await lockPolicy(tx, orgId);
+    await this.confirmRole(tx, orgId);
+  }
+
   async inNewOrg<T>(orgId: OrgId, work: (tx: Tx) => Promise<T>): Promise<T> {
     authorize(this.actor, "org.create");
     return this.#database.asTenant([orgId], work);
@@ -37,6 +55,7 @@ export class Caller {
 
   /** A person belongs to no one organization, so their own row is changed as the system. */
   async changeProfile(change: ProfileChange): Promise<void> {
+    if (!this.actor.isService) authorize(this.actor, "account.manage");
     if (Object.keys(change).length === 0) return;
     await this.#database.asSystem(async (tx) => {
       await tx.updateTable("users").set(change).where("id", "=", this.actor.userId).execute();

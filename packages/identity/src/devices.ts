@@ -65,6 +65,8 @@ export function deviceOperations(caller: Caller) {
 
     decide: (code: string, isApproved: boolean) =>
       caller.asPerson(async (tx) => {
+        if (isApproved && caller.actor.mayNotRenew)
+          throw new PaddockError("forbidden", "Approve it in a browser, signed in through the identity provider.");
         const { userCode, name, address } = await find(tx, code);
         const { userId } = caller.actor;
         await tx.updateTable("devices").set({ userId, denied: !isApproved }).where("userCode", "=", userCode).execute();

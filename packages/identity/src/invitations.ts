@@ -14,9 +14,9 @@ import {
 } from "@paddock/contract";
 import { type Database, type Db, fromNow, now, type Row, readPage, type Tx } from "@paddock/db";
 import { hashToken, makeToken } from "@paddock/vault";
+import { unspentTokens } from "./account.ts";
 import { isAtLeast, requireRank } from "./authorize.ts";
-import type { Caller } from "./caller.ts";
-import { lockPolicy } from "./orgs.ts";
+import { type Caller, lockPolicy } from "./caller.ts";
 import { signIn, type Visitor } from "./sign-in.ts";
 
 const toInvitation = ({ id, role, email, inviterId, expiresAt }: Row<"invitations">): Invitation => ({
@@ -32,6 +32,8 @@ export async function readInvitation(db: Db, token: string) {
     .innerJoin("memberships", (join) =>
       join.onRef("memberships.orgId", "=", "orgs.id").onRef("userId", "=", "inviterId"),
     )
+    .innerJoin("users", "users.id", "inviterId")
+    .where((eb) => eb("users.orgId", "is", null).or("inviterId", "in", unspentTokens(db).select("userId")))
     .selectAll("invitations")
     .select(["orgs.name as orgName", "orgs.createdAt as orgCreatedAt", "memberships.role as inviterRole"])
     .where("hash", "=", hashToken(token))
@@ -118,7 +120,7 @@ export function invitationOperations(caller: Caller, publicUrl: string) {
 
     withdraw: (id: string, invitationId: string) =>
       caller.inOrg(id, "members.manage", async (tx, orgId) => {
-        await lockPolicy(tx, orgId);
+        await caller.lockPolicy(tx, orgId);
         const found =
           isId("inv", invitationId) && (await pending(tx, orgId).where("id", "=", invitationId).executeTakeFirst());
         if (!found) throw notFound("invitation");

@@ -14,7 +14,6 @@ import { type Db, jsonb, now, readPage, sql, type Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
 import { requireRank } from "./authorize.ts";
 import type { Caller } from "./caller.ts";
-import { lockPolicy } from "./orgs.ts";
 
 const members = (db: Db, orgId: OrgId) =>
   db
@@ -65,6 +64,9 @@ export async function storeRole(
   await announce(tx, "access", userId);
 }
 
+const roleOf = (groups: string[], groupRoles: Record<string, Role>) =>
+  roles.findLast((each) => groups.some((group) => groupRoles[group] === each)) ?? null;
+
 /** Where a person's groups give another role than they have. A role that an admin gave by hand is left alone. */
 export async function changesByGroup(system: Db, userId: UserId, groups: string[]) {
   const rows = await system
@@ -75,21 +77,39 @@ export async function changesByGroup(system: Db, userId: UserId, groups: string[
     .where(sql<boolean>`coalesce(by_group, jsonb_exists_any(group_roles, ${groups}::text[]))`)
     .execute();
   return rows.flatMap(({ id, groupRoles, role: had }) => {
-    const role = roles.findLast((each) => groups.some((group) => groupRoles[group] === each)) ?? null;
+    const role = roleOf(groups, groupRoles);
     return role === had ? [] : [{ orgId: id, had, role }];
   });
 }
 
-export function memberListOperations(caller: Caller) {
-  async function readGroups(tx: Tx, orgId: OrgId): Promise<GroupRoles> {
-    const { groupRoles } = await tx
-      .selectFrom("orgs")
-      .select("groupRoles")
-      .where("id", "=", orgId)
-      .executeTakeFirstOrThrow();
-    return { groups: Object.entries(groupRoles).map(([group, role]) => ({ group, role })) };
-  }
+export async function readGroups(tx: Tx, orgId: OrgId): Promise<GroupRoles> {
+  const { groupRoles } = await tx
+    .selectFrom("orgs")
+    .select("groupRoles")
+    .where("id", "=", orgId)
+    .executeTakeFirstOrThrow();
+  return { groups: Object.entries(groupRoles).map(([group, role]) => ({ group, role })) };
+}
 
+/** Returns the members whose groups now give them another role. The policy is locked. */
+export async function storeGroups(tx: Tx, caller: Caller, orgId: OrgId, { groups }: GroupRoles) {
+  const before = new Map((await readGroups(tx, orgId)).groups.map(({ group, role }) => [group, role]));
+  const after = new Map(groups.map(({ group, role }) => [group, role]));
+  for (const [group, role] of [...before, ...after])
+    if (before.get(group) !== after.get(group)) requireRank(caller.actor, orgId, role);
+  const groupRoles = Object.fromEntries(after);
+  await tx
+    .updateTable("orgs")
+    .set({ groupRoles: jsonb(groupRoles) })
+    .where("id", "=", orgId)
+    .execute();
+  const given = await members(tx, orgId).select("groups").where("byGroup", "=", true).orderBy("users.id").execute();
+  return given
+    .map(({ id, groups, role: had }) => ({ id, had, role: roleOf(groups, groupRoles) }))
+    .filter(({ had, role }) => had !== role);
+}
+
+export function memberListOperations(caller: Caller) {
   return {
     list: (id: string, page: PageQuery) =>
       caller.inOrg(id, "org.read", (tx, orgId) =>
@@ -97,21 +117,5 @@ export function memberListOperations(caller: Caller) {
       ),
 
     groups: (id: string) => caller.inOrg(id, "members.manage", readGroups),
-
-    setGroups: (id: string, { groups }: GroupRoles) =>
-      caller.inOrg(id, "members.manage", async (tx, orgId) => {
-        await lockPolicy(tx, orgId);
-        const before = new Map((await readGroups(tx, orgId)).groups.map(({ group, role }) => [group, role]));
-        const after = new Map(groups.map(({ group, role }) => [group, role]));
-        for (const [group, role] of [...before, ...after])
-          if (before.get(group) !== after.get(group)) requireRank(caller.actor, orgId, role);
-        await tx
-          .updateTable("orgs")
-          .set({ groupRoles: jsonb(Object.fromEntries(after)) })
-          .where("id", "=", orgId)
-          .execute();
-        await caller.audit(tx, orgId, "groups.set", orgId, { groups });
-        return readGroups(tx, orgId);
-      }),
   };
 }

@@ -1,6 +1,6 @@
 import { recordAudit } from "@paddock/audit";
 import { newId, type Org, type OrgId, type PageQuery, type Policy, type UserId } from "@paddock/contract";
-import { type Db, jsonb, lockName, readPage, sql, type Tx } from "@paddock/db";
+import { type Db, jsonb, readPage, sql, type Tx } from "@paddock/db";
 import { listEvents } from "@paddock/events";
 import type { Vault } from "@paddock/vault";
 import type { Caller } from "./caller.ts";
@@ -39,9 +39,6 @@ export const readPolicies = (db: Db, orgId: OrgId): Promise<Policies> =>
     .select(["ceilings.policy as operator", "orgs.policy as organization"])
     .where("id", "=", orgId)
     .executeTakeFirstOrThrow();
-
-/** Held by whatever reads the policy or the members in order to act on them, and taken before any workspace's lock. */
-export const lockPolicy = (tx: Tx, orgId: OrgId) => lockName(tx, `policy ${orgId}`);
 
 /** Sets the rules that are given, and removes those given as null. */
 export async function changeOrgPolicy(tx: Tx, orgId: OrgId, change: Policy): Promise<Policy> {

@@ -82,14 +82,15 @@ export interface Identity {
   subject: string;
   name: string;
   email: string;
+  groups: string[];
 }
 
 /** A person is known by issuer and subject alone, so an address that changes hands gives nobody's account away. */
-export async function personFor(tx: Tx, { issuer, subject, name, email }: Identity): Promise<UserId> {
+export async function personFor(tx: Tx, { issuer, subject, name, email, groups }: Identity): Promise<UserId> {
   const { id } = await tx
     .insertInto("users")
-    .values({ id: newId("usr"), issuer, subject, name, email, verifiedEmail: email })
-    .onConflict((conflict) => conflict.columns(["issuer", "subject"]).doUpdateSet({ verifiedEmail: email }))
+    .values({ id: newId("usr"), issuer, subject, name, email, groups, verifiedEmail: email })
+    .onConflict((conflict) => conflict.columns(["issuer", "subject"]).doUpdateSet({ groups, verifiedEmail: email }))
     .returning("id")
     .executeTakeFirstOrThrow();
   return id;

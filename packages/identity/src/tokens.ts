@@ -9,12 +9,13 @@ import {
   type PageQuery,
   type Role,
   type Token,
+  type UserId,
 } from "@paddock/contract";
 import { now, readPage, sql, type Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
 import { hashToken, makeToken } from "@paddock/vault";
 import { unspentTokens } from "./account.ts";
-import { authorize, requireRank } from "./authorize.ts";
+import { type Actor, authorize, requireRank } from "./authorize.ts";
 import type { Caller } from "./caller.ts";
 
 const liveTokens = (tx: Tx, orgId: OrgId) =>
@@ -38,6 +39,40 @@ const toToken = (row: TokenRow): Token => ({
   lastUsedAt: row.lastUsedAt?.toISOString() ?? null,
 });
 
+/** A token that makes another cannot lengthen its own life that way. */
+function expiryOf(maker: Actor, personal: boolean, asked: string | null | undefined): Date | null {
+  const inDays = (days: number) => new Date(Date.now() + days * 86_400_000);
+  const latest = personal ? inDays(limits.personalTokenDays) : maker.isPerson ? null : maker.expiresAt;
+  if (!asked) return personal ? inDays(limits.cliSignInDays) : latest;
+  const expiresAt = new Date(asked);
+  const bound = personal
+    ? `a personal token lasts ${limits.personalTokenDays} days at most`
+    : "your own token expires then";
+  if (expiresAt <= new Date()) throw new PaddockError("invalid_request", "expiresAt: is in the past.");
+  if (latest && expiresAt > latest)
+    throw new PaddockError("invalid_request", `expiresAt: is after ${latest.toISOString()}; ${bound}.`);
+  return expiresAt;
+}
+
+async function requireRoom(tokens: ReturnType<typeof liveTokens>, most: number, subject: string): Promise<void> {
+  if (
+    await tokens
+      .offset(most - 1)
+      .limit(1)
+      .executeTakeFirst()
+  )
+    throw new PaddockError("quota_exceeded", `${subject} ${most} tokens already. Revoke one first.`);
+}
+
+export const serviceTokensMadeBy = (tx: Tx, orgId: OrgId, makerId: UserId) =>
+  liveTokens(tx, orgId)
+    .clearSelect()
+    .select(["id", "name"])
+    .where("makerId", "=", makerId)
+    .where("tokens.role", "is", null)
+    .orderBy("id")
+    .execute();
+
 /**
  * An organization's tokens. A service token is a member in its own right, which can own workspaces. A personal one
  * acts as the person who made it, at no more than its own role.
@@ -49,20 +84,13 @@ export function tokenOperations(caller: Caller) {
       caller.inOrg(id, personal ? "org.read" : "tokens.manage", async (tx, orgId) => {
         if (personal) authorize(actor, "account.manage");
         requireRank(actor, orgId, role);
-        const usual = personal ? new Date(Date.now() + limits.cliSignInDays * 86_400_000) : null;
-        const expiresAt = rest.expiresAt ? new Date(rest.expiresAt) : usual;
-        if (expiresAt && expiresAt <= new Date())
-          throw new PaddockError("invalid_request", "expiresAt: is in the past.");
-        if (
-          await liveTokens(tx, orgId)
-            .offset(limits.tokensPerOrg - 1)
-            .limit(1)
-            .executeTakeFirst()
-        )
-          throw new PaddockError(
-            "quota_exceeded",
-            `There are ${limits.tokensPerOrg} tokens already. Revoke one first.`,
-          );
+        const expiresAt = expiryOf(actor, personal, rest.expiresAt);
+        await caller.lockPolicy(tx, orgId);
+        await requireRoom(liveTokens(tx, orgId), limits.tokensPerOrg, "There are");
+        if (personal) {
+          const own = liveTokens(tx, orgId).where("tokens.userId", "=", actor.userId);
+          await requireRoom(own, limits.personalTokensPerMember, "You have");
+        }
         const [tokenId, token, userId] = [newId("tok"), makeToken("api"), personal ? actor.userId : newId("usr")];
         if (!personal) {
           await tx.insertInto("users").values({ id: userId, name, orgId }).execute();
@@ -75,6 +103,7 @@ export function tokenOperations(caller: Caller) {
             userId,
             orgId,
             kind: "api",
+            makerId: actor.userId,
             name,
             hash: hashToken(token),
             expiresAt,
@@ -90,11 +119,13 @@ export function tokenOperations(caller: Caller) {
 
     revoke: (id: string, tokenId: string) =>
       caller.inOrg(id, "tokens.manage", async (tx, orgId) => {
+        await caller.lockPolicy(tx, orgId);
         const token =
           isId("tok", tokenId) && (await liveTokens(tx, orgId).where("id", "=", tokenId).executeTakeFirst());
         if (!token) throw notFound("token");
         requireRank(actor, orgId, token.role);
         await tx.updateTable("tokens").set({ revokedAt: now }).where("id", "=", token.id).execute();
+        if (!token.personal) await tx.deleteFrom("invitations").where("inviterId", "=", token.memberId).execute();
         await announce(tx, "access", token.memberId);
         await caller.audit(tx, orgId, "token.revoke", token.id);
       }),

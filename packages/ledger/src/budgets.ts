@@ -145,9 +145,10 @@ export function budgetOperations(caller: Caller) {
       withBudget(id, "billing.manage", async (tx, budget) => {
         const { name = budget.name, hard = budget.hard, thresholds = budget.thresholds, limit } = change;
         const amount = limit === undefined ? budget.amount : budget.baseline + parseCredits(limit);
+        const origin = budget.origin && (amount !== budget.amount || hard !== budget.hard) ? "raised" : budget.origin;
         await tx
           .updateTable("budgets")
-          .set({ name, hard, amount, thresholds: inOrder(thresholds), origin: budget.origin && "raised" })
+          .set({ name, hard, amount, thresholds: inOrder(thresholds), origin })
           .where("id", "=", budget.id)
           .execute();
         await caller.audit(tx, budget.orgId, "budget.change", budget.id, change);

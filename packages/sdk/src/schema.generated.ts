@@ -2447,6 +2447,13 @@ export interface components {
                 repo: string | null;
                 fingerprint: string;
             }[];
+            /** @description The member made these, and they still work. Revoke those that should not. */
+            serviceTokens: {
+                id: string;
+                name: string;
+            }[];
+            /** @description Their group at the identity provider will let them in again. */
+            byGroup: boolean;
         };
         Invitation: {
             id: string;

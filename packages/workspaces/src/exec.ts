@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ExecRequest, type ExecResult, limits, type NewStream, newId, PaddockError } from "@paddock/contract";
+import type { Database } from "@paddock/db";
+import type { Feed } from "@paddock/events";
 import type { Caller } from "@paddock/identity";
 import { guestLimits, type LiveRequest, type SessionRequest } from "@paddock/tunnel";
+import { overdue, watchExec } from "./exec-watch.ts";
 import { type GuestClient, locateTunnel, type TunnelAddress } from "./guest-client.ts";
 import { noteUse } from "./idle.ts";
 import { readPolicyOf } from "./policy.ts";
@@ -38,7 +41,14 @@ function expectStatus(status: number, wanted: number): void {
   throw new PaddockError("guest_failed", `The workspace answered with status ${status}.`);
 }
 
-export function execOperations(caller: Caller, guests: GuestClient) {
+export interface ExecDependencies {
+  guests: GuestClient;
+  database: Database;
+  feed: Feed;
+}
+
+export function execOperations(caller: Caller, deps: ExecDependencies) {
+  const { guests } = deps;
   const relocate = ({ id, runId }: WorkspaceRecord) =>
     caller.inOwnOrgs(async (tx) => {
       const record = await readWorkspace(tx, id);
@@ -102,8 +112,12 @@ export function execOperations(caller: Caller, guests: GuestClient) {
       session.timeoutMs = Math.min(session.timeoutMs, mostMs);
       let address = tunnel;
 
-      const signal = AbortSignal.any([hungUp, AbortSignal.timeout(session.timeoutMs + 2 * limits.guestWaitMs)]);
+      const watch = watchExec(deps, caller.actor, workspace, session.timeoutMs);
+      const deadline = AbortSignal.timeout(session.timeoutMs + 2 * limits.guestWaitMs);
+      const signal = AbortSignal.any([hungUp, watch.signal, deadline]);
       const output = new SessionOutput();
+      const { encoding = "utf8" } = request;
+      const texts = () => ({ stdout: output.text("stdout", encoding), stderr: output.text("stderr", encoding) });
       let started = false;
       let lastContact = Date.now();
       let cause: unknown;
@@ -127,21 +141,23 @@ export function execOperations(caller: Caller, guests: GuestClient) {
         while (!signal.aborted && Date.now() - lastContact < limits.guestWaitMs) {
           try {
             const end = address && (await attempt(address));
-            const encoding = request.encoding ?? "utf8";
-            if (end)
-              return { ...end, stdout: output.text("stdout", encoding), stderr: output.text("stderr", encoding) };
+            if (end) return { ...end, ...texts() };
           } catch (error) {
             if (error instanceof PaddockError) throw error;
             cause = error;
           }
+          if (watch.signal.aborted) break;
           await sleep(retryMs);
           address = (await relocate(workspace)) ?? address;
         }
+        if (watch.signal.reason === overdue) return { exitCode: 124, timedOut: true, truncated: false, ...texts() };
+        watch.signal.throwIfAborted();
         const outcome = started ? "The command may have run." : "The command may not have run.";
         throw new PaddockError("workspace_unreachable", `The workspace ${workspace.name} does not answer. ${outcome}`, {
           cause,
         });
       } finally {
+        watch.end();
         // If this is lost, the guest kills the command at its timeout and forgets it soon after.
         if (address)
           guests

@@ -2,7 +2,7 @@
 import { recordAudit } from "@paddock/audit";
 import { type Finding, limits, newId, type PageQuery, type RunId } from "@paddock/contract";
 import { type Database, type Db, fromNow, readPage, sql, type Tx } from "@paddock/db";
-import { type Caller, lockPolicy } from "@paddock/identity";
+import type { Caller } from "@paddock/identity";
 import type { Place, Vault } from "@paddock/vault";
 import { tidyApprovals } from "./egress/rules.ts";
 import type { ModelKey } from "./model-keys.ts";
@@ -130,7 +130,7 @@ export function findingOperations(caller: Caller, vault: Vault) {
 
     clearQuarantine: (id: string) =>
       withWorkspace(caller, id, "workspace.use", async (tx, found) => {
-        await lockPolicy(tx, found.orgId);
+        await caller.lockPolicy(tx, found.orgId);
         const record = await lockWorkspace(tx, found);
         if (!record.quarantinedAt) return toWorkspace(record);
         const scope = { orgId: record.orgId, workspaceId: record.id };

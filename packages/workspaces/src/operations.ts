@@ -10,12 +10,12 @@ import {
   type WorkspaceQuery,
 } from "@paddock/contract";
 import { jsonb, readPage, type Tx, violates } from "@paddock/db";
-import { type Action, type Caller, lockPolicy, readPolicies } from "@paddock/identity";
+import { type Action, type Caller, readPolicies } from "@paddock/identity";
 import type { Vault } from "@paddock/vault";
 import { withBothLists } from "./egress/rules.ts";
 import { changeIntent } from "./intent.ts";
 import { makeDeployKey } from "./keys.ts";
-import { admitStart, admitWorkspace, applyPolicy, boundedTime } from "./policy.ts";
+import { admitSize, admitStart, admitWorkspace, applyPolicy, boundedTime } from "./policy.ts";
 import type { Wakeups } from "./queue.ts";
 import {
   lockWorkspace,
@@ -46,7 +46,7 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
     action: Action = "workspace.use",
   ): Promise<Workspace> {
     const record = await withWorkspace(caller, id, action, async (tx, found) => {
-      await lockPolicy(tx, found.orgId);
+      await caller.lockPolicy(tx, found.orgId);
       await work(tx, await lockWorkspace(tx, found));
       return readWorkspace(tx, id);
     });
@@ -76,7 +76,7 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
         const plan = { repo, setupCommand, startCommand, setupTimeoutMs };
         const variables = Object.entries(env);
         checkVariables(variables, []);
-        await lockPolicy(tx, orgId);
+        await caller.lockPolicy(tx, orgId);
         const workspace = await tx
           .insertInto("workspaces")
           .values({
@@ -139,6 +139,7 @@ export function workspaceOperations(caller: Caller, { vault, wakeups, driver }: 
           // A run is built, and charged, for one size.
           if (record.desired !== "stopped" || record.runId)
             throw wrongState(record, `Its size can change only while it is stopped: agent cloud stop ${record.name}`);
+          await admitSize(tx, { ...record, size });
           await tx.updateTable("workspaces").set({ size }).where("id", "=", record.id).execute();
         }
         if (idleTimeoutMs !== undefined) {

@@ -45,7 +45,7 @@ export function policyOperations(caller: Caller, wakeups: Pick<Wakeups, "wake">)
 
     async change(id: string, change: Policy): Promise<Policy> {
       const { policy, touched } = await caller.inOrg(id, "policy.change", async (tx, orgId) => {
-        await lockPolicy(tx, orgId);
+        await caller.lockPolicy(tx, orgId);
         const wasHeld = Boolean((await readOrgPolicy(tx, orgId)).legalHold);
         if (change.legalHold !== undefined && Boolean(change.legalHold) !== wasHeld)
           authorize(caller.actor, "org.own", { orgId });

@@ -63,13 +63,16 @@ async function checkCounts(tx: Tx, workspace: Subject, policy: EffectivePolicy, 
   }
 }
 
+export async function admitSize(tx: Tx, workspace: Subject): Promise<void> {
+  const objection = objectionTo({ ...workspace, isolation: "vm" }, await readPolicyOf(tx, workspace));
+  if (objection) throw objection;
+}
+
 /** Refuses a new workspace that the policy forbids. The caller holds the policy's lock. */
 export async function admitWorkspace(tx: Tx, workspace: Subject): Promise<void> {
   const policies = await readPolicies(tx, workspace.orgId);
-  const policy = policyOf(workspace, policies);
-  const objection = objectionTo({ ...workspace, isolation: "vm" }, policy);
-  if (objection) throw objection;
-  await checkCounts(tx, workspace, policy, { running: false });
+  await admitSize(tx, workspace);
+  await checkCounts(tx, workspace, policyOf(workspace, policies), { running: false });
   await giveDefaultBudgets(tx, workspace.orgId, policies.organization, [workspace]);
 }
 

@@ -9,7 +9,7 @@ import {
   type TemplateChange,
 } from "@paddock/contract";
 import { jsonb, now, type Row, type Tx } from "@paddock/db";
-import { type Caller, lockPolicy } from "@paddock/identity";
+import type { Caller } from "@paddock/identity";
 import type { Place, Vault } from "@paddock/vault";
 import { checkVariables, type Variables } from "./variables.ts";
 
@@ -44,7 +44,7 @@ export function templateOperations(caller: Caller, vault: Vault) {
 
     set: (id: string, name: string, { env = {}, ...settings }: TemplateChange) =>
       caller.inOrg(id, "templates.manage", async (tx, orgId) => {
-        await lockPolicy(tx, orgId);
+        await caller.lockPolicy(tx, orgId);
         if ((await templates(tx, orgId).where("name", "<>", name).execute()).length >= limits.templatesPerOrg)
           throw new PaddockError("quota_exceeded", `There are ${limits.templatesPerOrg} templates. Delete one first.`);
         const merged = new Map([...(await open(tx, vault, orgId, name)).values, ...Object.entries(env)]);

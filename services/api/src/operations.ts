@@ -1,7 +1,5 @@
 import { type AlertSettings, webhookOperations } from "@paddock/alerts";
 import type { ProfileChange, RetentionQuery, TicketRequest } from "@paddock/contract";
-import type { Database } from "@paddock/db";
-import type { Feed } from "@paddock/events";
 import {
   type Actor,
   accountOperations,
@@ -47,8 +45,6 @@ import type { EdgeSettings } from "./edge.ts";
 import type { OidcSettings } from "./sign-in/oidc.ts";
 
 export interface ApiDependencies extends WorkspaceDependencies, SessionDependencies {
-  feed: Feed;
-  database: Database;
   wakeups: Pick<Wakeups, "wake" | "isConnected">;
   alerts: AlertSettings;
   /** The address to listen on, if not loopback. */
@@ -92,7 +88,7 @@ export function operationsFor(actor: Actor, deps: ApiDependencies, baseUrl: stri
     secrets: secretOperations(caller, deps.vault, deps.wakeups),
     setup: setupOperations(caller, deps.vault, deps.wakeups),
     changeProfile: (change: ProfileChange) => caller.changeProfile(change),
-    exec: execOperations(caller, deps.guests),
+    exec: execOperations(caller, deps),
     sessions: sessionOperations(caller, deps),
     issueTicket: (id: string, request: TicketRequest) => issueTicket(caller, id, request),
     templates: templateOperations(caller, deps.vault),

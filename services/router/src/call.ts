@@ -8,11 +8,12 @@ import { billFor, type Call } from "./bill.ts";
 import type { Context } from "./context.ts";
 import { addStoredInput, countInput } from "./input-bound.ts";
 import type { Seat } from "./keys.ts";
-import { findOfferAfresh, refuseModel } from "./models.ts";
+import { findOfferAfresh } from "./models.ts";
 import type { Adapter, Meter } from "./protocols/adapter.ts";
 import { Demand } from "./protocols/demand.ts";
 import { inspectInput, messages } from "./protocols/messages.ts";
 import { Quote } from "./quote.ts";
+import { auditRefusal, refuseModel } from "./refusals.ts";
 import { Relay } from "./relay.ts";
 import type { RequestBody } from "./request-body.ts";
 import { upstreamRequest } from "./upstream.ts";
@@ -100,7 +101,12 @@ export async function sendMetered(
       verdict = await context.cashier.hold(payer, quote.hold, isWanted);
     }
   }
-  if (verdict.verdict !== "held") throw quote.refusal(verdict, payer.orgId);
+  if (verdict.verdict !== "held") {
+    const refusal = quote.refusal(verdict, payer.orgId);
+    const isByCap = refusal.code === "over_request_cap" || refusal.code === "input_too_costly";
+    if (isByCap && !quote.passesAnyCap) await auditRefusal(context, payer, "maxCreditsPerRequest", demand.model);
+    throw refusal;
+  }
   if (!isWanted()) {
     void context.cashier.settlements.add(release(quote.hold.id, payer.orgId));
     throw seat.cutBy ?? new PaddockError("invalid_request", "The client hung up.");

@@ -1,4 +1,3 @@
-import { recordAudit } from "@paddock/audit";
 import { PaddockError, type Protocol } from "@paddock/contract";
 import { allowsModel } from "@paddock/policy";
 import type { Offer } from "@paddock/providers";
@@ -26,19 +25,6 @@ export async function findOfferAfresh(
       ? `price it at the provider that serves it (${names.join(", ")}): agent cloud price set PROVIDER ${model} --input USD --output USD`
       : `add a provider with: agent cloud provider set ${protocol}`;
   throw new PaddockError("model_not_found", `The model ${model} has no price. The operator can ${remedy}`);
-}
-
-const auditedAt = new WeakMap<ModelKey, number>();
-
-/** An agent may ask again and again, so a key gets at most one audit entry a minute. */
-export async function refuseModel({ database }: Context, key: ModelKey, model: string): Promise<PaddockError> {
-  const details = { rule: "allowedModels", model };
-  if (Date.now() - (auditedAt.get(key) ?? 0) > 60_000) {
-    auditedAt.set(key, Date.now());
-    const entry = { orgId: key.orgId, actor: key.memberId, action: "policy.refuse", target: key.workspaceId, details };
-    await database.asSystem((tx) => recordAudit(tx, entry));
-  }
-  return new PaddockError("forbidden", `The rule allowedModels does not allow ${model}. See: agent cloud policy`);
 }
 
 /** One list that both SDKs can read. Anthropic's clients are shown only what they can call. */

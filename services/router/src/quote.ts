@@ -132,7 +132,10 @@ export class Quote {
     const beside =
       verdict.forMachines > 0n ? `, beside ${formatCredits(verdict.forMachines)} held for machine time` : "";
     if (boundBy === "cap")
-      return new PaddockError("over_request_cap", `${need}, and this workspace's cap is ${left} a request.`);
+      return new PaddockError(
+        "over_request_cap",
+        `${need}, and the rule maxCreditsPerRequest caps it at ${left}. See: agent cloud policy`,
+      );
     if (boundBy === "budget")
       return new PaddockError("budget_exhausted", `${need}, and the budget "${budgetName}" has ${left} left${beside}.`);
     const remedy = `The operator can grant more: agent cloud credit grant CREDITS --org ${orgId}`;

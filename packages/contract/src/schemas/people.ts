@@ -40,6 +40,10 @@ export const Removal = z
         }),
       )
       .meta({ description: "The member could have copied these. Withdraw them at the git host." }),
+    serviceTokens: z
+      .array(z.object({ id: z.string(), name: z.string() }))
+      .meta({ description: "The member made these, and they still work. Revoke those that should not." }),
+    byGroup: z.boolean().meta({ description: "Their group at the identity provider will let them in again." }),
   })
   .meta({ id: "Removal" });
 export type Removal = z.infer<typeof Removal>;

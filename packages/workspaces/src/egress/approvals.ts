@@ -12,7 +12,7 @@ import {
 import { type Db, fromNow, now, type Row, readPage, type Tx } from "@paddock/db";
 import type { Destination } from "@paddock/egress";
 import { emitEvent } from "@paddock/events";
-import { authorize, type Caller, lockPolicy, readPolicies } from "@paddock/identity";
+import { authorize, type Caller, readPolicies } from "@paddock/identity";
 import { judgeHost } from "@paddock/policy";
 import { announceToRuns, policyOf } from "../policy.ts";
 import { authorizeOn, lockWorkspace, type Owner, readWorkspace, wrongState } from "../records.ts";
@@ -112,7 +112,7 @@ export function approvalOperations(caller: Caller) {
       caller.inOwnOrgs(async (tx) => {
         const { orgId, workspaceId, host } = await find(tx, id);
         authorizeOn(caller, "workspace.use", await readWorkspace(tx, workspaceId));
-        await lockPolicy(tx, orgId);
+        await caller.lockPolicy(tx, orgId);
         const workspace = await lockWorkspace(tx, { id: workspaceId });
         const approval = await find(tx, id);
         if (approval.decision) throw new PaddockError("wrong_state", `That was decided already: ${approval.decision}.`);

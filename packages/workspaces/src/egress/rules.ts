@@ -7,7 +7,7 @@ import {
   type WorkspaceEgress,
 } from "@paddock/contract";
 import { jsonb, type Tx } from "@paddock/db";
-import { type Caller, changeOrgPolicy, lockPolicy, type Policies, readPolicies } from "@paddock/identity";
+import { type Caller, changeOrgPolicy, type Policies, readPolicies } from "@paddock/identity";
 import { judgeHost } from "@paddock/policy";
 import { announceToRuns, policyOf, settingColumns } from "../policy.ts";
 import { lockWorkspace, type WorkspaceRecord, withWorkspace } from "../records.ts";
@@ -81,7 +81,7 @@ function describe(record: WorkspaceRecord, policy: Policies): WorkspaceEgress {
 export function egressOperations(caller: Caller) {
   const update = (id: string, edit: (current: Egress) => Egress) =>
     withWorkspace(caller, id, "workspace.use", async (tx, found) => {
-      await lockPolicy(tx, found.orgId);
+      await caller.lockPolicy(tx, found.orgId);
       const record = await lockWorkspace(tx, found);
       const egress = edit(record.egress);
       await storeEgress(tx, record, egress);
@@ -100,7 +100,7 @@ export function egressOperations(caller: Caller) {
     /** The same edit, of the rules that bind all of an organization's workspaces. */
     changeShared: (id: string, change: EgressChange) =>
       caller.inOrg(id, "policy.change", async (tx, orgId) => {
-        await lockPolicy(tx, orgId);
+        await caller.lockPolicy(tx, orgId);
         const egress = changed((await readPolicies(tx, orgId)).organization.egress ?? { mode: "open" }, change);
         await changeOrgPolicy(tx, orgId, { egress });
         await tidyApprovals(tx, { orgId, workspaceId: null });

@@ -1,16 +1,27 @@
 // What it means for workspaces when somebody's role changes, or they go.
 import { recordAudit } from "@paddock/audit";
-import { type OrgId, PaddockError, type Removal, type Role, type UserId } from "@paddock/contract";
-import { type Database, sql, type Tx } from "@paddock/db";
+import {
+  type GroupRoles,
+  type OrgId,
+  PaddockError,
+  type Removal,
+  type Role,
+  type UserId,
+  type WorkspaceId,
+} from "@paddock/contract";
+import { type Database, now, sql, type Tx } from "@paddock/db";
 import {
   authorize,
   type Caller,
   changesByGroup,
+  isAtLeast,
   isLastOwner,
   lockPolicy,
-  type MemberRecord,
+  readGroups,
   readMember,
   requireRank,
+  serviceTokensMadeBy,
+  storeGroups,
   storeRole,
 } from "@paddock/identity";
 import { halt } from "../intent.ts";
@@ -18,84 +29,140 @@ import { describeDeployKey } from "../keys.ts";
 import type { Wakeups } from "../queue.ts";
 import { lockWorkspaces, type WorkspaceRecord } from "../records.ts";
 
-/** A null role removes them. The policy is locked. Returns the workspaces that they could use, and those that stopped. */
-async function giveRole(
-  tx: Tx,
-  orgId: OrgId,
-  member: Pick<MemberRecord, "id" | "role">,
-  role: Role | null,
-  byGroup: boolean,
-) {
-  const isOut = role === null || role === "viewer";
-  const all = isOut ? (await lockWorkspaces(tx, orgId)).filter(({ desired }) => desired !== "deleted") : [];
-  const wasAdmin = member.role === "admin" || member.role === "owner";
-  const used = all.filter(
-    ({ ownerId, sharedWith }) => wasAdmin || ownerId === member.id || sharedWith.includes(member.id),
-  );
-  const stopped = all.filter(({ ownerId, desired }) => ownerId === member.id && desired === "running");
-  await storeRole(tx, orgId, member.id, role, byGroup);
-  if (role === null) {
-    await tx
-      .updateTable("workspaces")
-      .set({ sharedWith: sql`array_remove(shared_with, ${member.id})` })
-      .where("orgId", "=", orgId)
-      .where(sql<boolean>`${member.id} = any (shared_with)`)
-      .execute();
-  }
-  const reason = role ? "Its owner is now a viewer." : "Its owner is no longer a member.";
-  for (const workspace of stopped) await halt(tx, workspace, "policy", reason);
-  return { used, stopped };
+interface RoleChange {
+  id: UserId;
+  had: Role | null;
+  /** Null removes them. */
+  role: Role | null;
 }
 
-async function describeRemoval(tx: Tx, used: WorkspaceRecord[], stopped: WorkspaceRecord[]): Promise<Removal> {
-  const deployKeys: Removal["deployKeys"] = [];
-  for (const workspace of used) {
+/** The keys of the workspaces that they can use now, and of those that they were once inside. */
+async function keysWithinReach(tx: Tx, orgId: OrgId, { id, had }: RoleChange, all: WorkspaceRecord[]) {
+  const visits = await tx
+    .selectFrom("auditEntries")
+    .select("target")
+    .distinct()
+    .where("orgId", "=", orgId)
+    .where("actor", "=", id)
+    .where("action", "in", ["workspace.exec", "session.create", "session.attach", "port.forward"])
+    .where(sql<boolean>`not details @> '{"readOnly": true}'`)
+    .execute();
+  const visited = new Set(visits.map(({ target }) => target));
+  const wasAdmin = had !== null && isAtLeast(had, "admin");
+  const keys: Removal["deployKeys"] = [];
+  for (const workspace of all) {
+    if (!wasAdmin && workspace.ownerId !== id && !workspace.sharedWith.includes(id) && !visited.has(workspace.id))
+      continue;
     const { fingerprint } = await describeDeployKey(tx, workspace);
     const repo = workspace.setupPlan.repo?.url ?? null;
-    deployKeys.push({ workspaceId: workspace.id, workspaceName: workspace.name, repo, fingerprint });
+    keys.push({ workspaceId: workspace.id, workspaceName: workspace.name, repo, fingerprint });
   }
-  return { stopped: stopped.map(({ name }) => name), deployKeys };
+  return keys;
+}
+
+/** The policy is locked. Returns what a removal leaves behind, and the workspaces to wake after the commit. */
+async function giveRole(tx: Tx, orgId: OrgId, change: RoleChange, byGroup: boolean) {
+  const { id, role } = change;
+  await storeRole(tx, orgId, id, role, byGroup);
+  if (role && role !== "viewer") return { left: undefined, touched: [] };
+
+  const all = (await lockWorkspaces(tx, orgId)).filter(({ desired }) => desired !== "deleted");
+  const stopped = all.filter(({ ownerId, desired }) => ownerId === id && desired === "running");
+  const reason = role ? "Its owner is now a viewer." : "Its owner is no longer a member.";
+  for (const workspace of stopped) await halt(tx, workspace, "policy", reason);
+  const killed = await tx
+    .updateTable("sessions")
+    .set({ killedAt: now, dueAt: now })
+    .where("orgId", "=", orgId)
+    .where("memberId", "=", id)
+    .where("endedAt", "is", null)
+    .where("killedAt", "is", null)
+    .returning("workspaceId")
+    .execute();
+  const touched = [...stopped.map((workspace) => workspace.id), ...killed.map(({ workspaceId }) => workspaceId)];
+  if (role) return { left: undefined, touched };
+
+  await tx
+    .updateTable("workspaces")
+    .set({ sharedWith: sql`array_remove(shared_with, ${id})` })
+    .where("orgId", "=", orgId)
+    .where(sql<boolean>`${id} = any (shared_with)`)
+    .execute();
+  const left = {
+    stopped: stopped.map(({ name }) => name),
+    deployKeys: await keysWithinReach(tx, orgId, change, all),
+    serviceTokens: await serviceTokensMadeBy(tx, orgId, id),
+  };
+  return { left, touched };
+}
+
+/** The last owner stays one, whatever their groups say. */
+async function giveRoleByGroup(tx: Tx, orgId: OrgId, change: RoleChange): Promise<WorkspaceId[]> {
+  const { id, had, role } = change;
+  if (had && (await isLastOwner(tx, orgId, await readMember(tx, orgId, id)))) return [];
+  const { left, touched } = await giveRole(tx, orgId, change, true);
+  const action = had ? (role ? "member.change" : "member.remove") : "member.join";
+  await recordAudit(tx, { orgId, actor: "system", action, target: id, details: { role, by: "group", ...left } });
+  return touched;
 }
 
 /** Gives a person who is signing in the roles of their groups, and takes away those of groups that they have left. */
 export async function followGroups(database: Database, wakeups: Pick<Wakeups, "wake">, id: UserId, groups: string[]) {
   for (const { orgId } of await changesByGroup(database.system, id, groups)) {
-    const stopped = await database.asSystem(async (tx) => {
+    const touched = await database.asSystem(async (tx) => {
       await lockPolicy(tx, orgId);
       const change = (await changesByGroup(tx, id, groups)).find((each) => each.orgId === orgId);
-      if (!change || (change.had && (await isLastOwner(tx, orgId, await readMember(tx, orgId, id))))) return [];
-      const { had, role } = change;
-      const { used, stopped } = await giveRole(tx, orgId, { id, role: had ?? "viewer" }, role, true);
-      const action = had ? (role ? "member.change" : "member.remove") : "member.join";
-      const details = { role, by: "group", ...(had && !role && (await describeRemoval(tx, used, stopped))) };
-      await recordAudit(tx, { orgId, actor: "system", action, target: id, details });
-      return stopped;
+      return change ? giveRoleByGroup(tx, orgId, { id, ...change }) : [];
     });
-    for (const workspace of stopped) wakeups.wake(workspace.id);
+    for (const each of touched) wakeups.wake(each);
   }
 }
 
 export function memberOperations(caller: Caller, wakeups: Pick<Wakeups, "wake">) {
+  const { actor } = caller;
+
   async function change(id: string, memberId: string, role: Role | null) {
-    const { stopped, ...result } = await caller.inOrg(id, "org.read", async (tx, orgId) => {
-      const isLeaving = role === null && memberId === caller.actor.userId && caller.actor.isPerson;
-      if (!isLeaving) authorize(caller.actor, "members.manage", { orgId });
-      await lockPolicy(tx, orgId);
+    const { touched, ...result } = await caller.inOrg(id, "org.read", async (tx, orgId) => {
+      const isLeaving = role === null && memberId === actor.userId && actor.isPerson;
+      if (!isLeaving) authorize(actor, "members.manage", { orgId });
+      await caller.lockPolicy(tx, orgId);
       const member = await readMember(tx, orgId, memberId);
-      for (const rank of [member.role, role ?? member.role]) requireRank(caller.actor, orgId, rank);
+      for (const rank of [member.role, role ?? member.role]) requireRank(actor, orgId, rank);
+      if (role && member.byGroup && member.id === actor.userId)
+        throw new PaddockError("forbidden", "Your role comes from a group. Only somebody else can set it by hand.");
       if (role !== "owner" && (await isLastOwner(tx, orgId, member)))
         throw new PaddockError("wrong_state", `${member.name} is the last owner. Make another person an owner first.`);
-      const { used, stopped } = await giveRole(tx, orgId, member, role, false);
-      const removal = await describeRemoval(tx, role ? [] : used, stopped);
-      await caller.audit(tx, orgId, role ? "member.change" : "member.remove", member.id, role ? { role } : removal);
-      return { member: { ...member, role: role ?? member.role, byGroup: false }, removal, stopped };
+      const { left, touched } = await giveRole(tx, orgId, { id: member.id, had: member.role, role }, false);
+      await caller.audit(tx, orgId, role ? "member.change" : "member.remove", member.id, left ?? { role });
+      return { member, left, touched };
     });
-    for (const workspace of stopped) wakeups.wake(workspace.id);
+    for (const each of touched) wakeups.wake(each);
     return result;
   }
 
   return {
-    setRole: async (id: string, memberId: string, role: Role) => (await change(id, memberId, role)).member,
-    remove: async (id: string, memberId: string) => (await change(id, memberId, null)).removal,
+    async setRole(id: string, memberId: string, role: Role) {
+      return { ...(await change(id, memberId, role)).member, role, byGroup: false };
+    },
+
+    async remove(id: string, memberId: string): Promise<Removal> {
+      const { member, left } = await change(id, memberId, null);
+      return { stopped: [], deployKeys: [], serviceTokens: [], ...left, byGroup: member.byGroup };
+    },
+
+    async setGroups(id: string, given: GroupRoles): Promise<GroupRoles> {
+      const touched: WorkspaceId[] = [];
+      const groups = await caller.inOrg(id, "members.manage", async (tx, orgId) => {
+        await caller.lockPolicy(tx, orgId);
+        const changes = await storeGroups(tx, caller, orgId, given);
+        // Workspaces are locked before the audit log is.
+        if (changes.length > 0) await lockWorkspaces(tx, orgId);
+        await caller.audit(tx, orgId, "groups.set", orgId, { groups: given.groups });
+        for (const each of changes) touched.push(...(await giveRoleByGroup(tx, orgId, each)));
+        return readGroups(tx, orgId);
+      });
+      for (const each of touched) wakeups.wake(each);
+      return groups;
+    },
   };
 }

@@ -11,7 +11,7 @@ import { lockWorkspaces } from "../records.ts";
 /** Nobody sees it from this commit on. Its machines and disks go next, and its data key after them. */
 export async function deleteOrg(caller: Caller, wakeups: Pick<Wakeups, "wake">, id: string): Promise<void> {
   const workspaces = await caller.inOrg(id, "org.own", async (tx, orgId) => {
-    await lockPolicy(tx, orgId);
+    await caller.lockPolicy(tx, orgId);
     if ((await readOrgPolicy(tx, orgId)).legalHold)
       throw new PolicyRefusal(orgId, "legalHold", "organization", "keeps everything. Lift the hold first.");
     const all = await lockWorkspaces(tx, orgId);

@@ -1,7 +1,7 @@
 import { isId, limits, PaddockError, type UserId } from "@paddock/contract";
 import type { Tx } from "@paddock/db";
 import { announce } from "@paddock/events";
-import { type Caller, lockPolicy, readMember } from "@paddock/identity";
+import { type Caller, readMember } from "@paddock/identity";
 import { lockWorkspace, toWorkspace, type WorkspaceRecord, withWorkspace } from "../records.ts";
 
 export function sharingOperations(caller: Caller) {
@@ -12,7 +12,7 @@ export function sharingOperations(caller: Caller) {
     edit: (tx: Tx, record: WorkspaceRecord) => Promise<UserId[]>,
   ) =>
     withWorkspace(caller, id, "workspace.manage", async (tx, found) => {
-      await lockPolicy(tx, found.orgId);
+      await caller.lockPolicy(tx, found.orgId);
       const record = await lockWorkspace(tx, found);
       const sharedWith = await edit(tx, record);
       if (sharedWith.length === record.sharedWith.length) return toWorkspace(record);

@@ -1,6 +1,6 @@
 import { PaddockError, type RepoConfig } from "@paddock/contract";
 import { sql, type Tx } from "@paddock/db";
-import { type Caller, lockPolicy } from "@paddock/identity";
+import type { Caller } from "@paddock/identity";
 import type { Vault } from "@paddock/vault";
 import type { Wakeups } from "../queue.ts";
 import { lockWorkspace, readWorkspace, repoSummaryOf, type WorkspaceRecord, withWorkspace } from "../records.ts";
@@ -19,7 +19,7 @@ export function repoConfigOperations(caller: Caller, vault: Vault, wakeups: Pick
     change: (tx: Tx, record: WorkspaceRecord, fingerprint: string) => Promise<unknown>,
   ) {
     const { config, alike } = await withWorkspace(caller, id, "workspace.use", async (tx, found) => {
-      await lockPolicy(tx, found.orgId);
+      await caller.lockPolicy(tx, found.orgId);
       const record = await lockWorkspace(tx, found);
       const { fingerprint, problem } = record.repoFindings ?? {};
       if (!fingerprint)

@@ -9,7 +9,7 @@ import {
   type WorkspaceId,
 } from "@paddock/contract";
 import { now, type Row, type Tx } from "@paddock/db";
-import { type Caller, lockPolicy } from "@paddock/identity";
+import type { Caller } from "@paddock/identity";
 import type { Vault } from "@paddock/vault";
 import { announceToRuns } from "../policy.ts";
 import type { Wakeups } from "../queue.ts";
@@ -115,7 +115,7 @@ export function secretOperations(caller: Caller, vault: Vault, wakeups: Pick<Wak
   const inOrg = <T>(id: string, work: (tx: Tx, holder: Holder) => Promise<T>) =>
     caller
       .inOrg(id, "secrets.manage", async (tx, orgId: OrgId) => {
-        await lockPolicy(tx, orgId);
+        await caller.lockPolicy(tx, orgId);
         return work(tx, { orgId, workspaceId: null });
       })
       .finally(wakeChanged);

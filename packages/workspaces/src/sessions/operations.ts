@@ -16,8 +16,8 @@ import { now, readPage, type Tx } from "@paddock/db";
 import type { Caller } from "@paddock/identity";
 import type { LiveRequest } from "@paddock/tunnel";
 import type { Vault } from "@paddock/vault";
-import { execOperations } from "../exec.ts";
-import { type GuestClient, locateTunnel } from "../guest-client.ts";
+import { type ExecDependencies, execOperations } from "../exec.ts";
+import { locateTunnel } from "../guest-client.ts";
 import { noteUse } from "../idle.ts";
 import { boundedTime } from "../policy.ts";
 import type { Wakeups } from "../queue.ts";
@@ -37,9 +37,8 @@ import {
   withSession,
 } from "./records.ts";
 
-export interface SessionDependencies {
+export interface SessionDependencies extends ExecDependencies {
   vault: Vault;
-  guests: GuestClient;
   wakeups: Pick<Wakeups, "wake">;
   agentVersions: AgentVersions;
 }
@@ -86,7 +85,8 @@ async function continued(tx: Tx, workspace: WorkspaceRecord, request: NewSession
   return { baseId: earlier.baseId, model, permissions };
 }
 
-export function sessionOperations(caller: Caller, { vault, guests, wakeups, agentVersions }: SessionDependencies) {
+export function sessionOperations(caller: Caller, deps: SessionDependencies) {
+  const { vault, guests, wakeups, agentVersions } = deps;
   const read = async (tx: Tx, id: string) => toSession(tx, vault, (await findSession(tx, id)) as SessionRecord);
 
   async function insert(tx: Tx, workspace: WorkspaceRecord, request: NewSession): Promise<Session> {
@@ -152,6 +152,7 @@ export function sessionOperations(caller: Caller, { vault, guests, wakeups, agen
     async create(id: string, request: NewSession): Promise<Session> {
       const session = await withWorkspace(caller, id, "workspace.use", async (tx, found) => {
         const workspace = await lockWorkspace(tx, found);
+        await caller.confirmRole(tx, workspace.orgId);
         await admit(tx, workspace, request);
         return insert(tx, workspace, request);
       });
@@ -209,7 +210,7 @@ export function sessionOperations(caller: Caller, { vault, guests, wakeups, agen
       });
       if (plan.saved) return plan.saved;
       const request = { command: plan.command, timeoutMs: limits.finishTimeoutMs, encoding: "base64" as const };
-      const { exitCode, stdout, stderr, truncated } = await execOperations(caller, guests).run(id, request, hungUp);
+      const { exitCode, stdout, stderr, truncated } = await execOperations(caller, deps).run(id, request, hungUp);
       if (exitCode !== 0)
         throw new PaddockError(
           "wrong_state",

@@ -1,15 +1,19 @@
 // A browser cannot put a token on a WebSocket, and a URL may be logged. So one is opened with a ticket, which is
 // good once and briefly, and whoever holds it open has their token's standing checked again for as long as they do.
-import { egressPorts, limits, notFound, PaddockError, type TicketRequest } from "@paddock/contract";
+import { egressPorts, limits, madeAtMs, notFound, PaddockError, type TicketRequest } from "@paddock/contract";
 import { type Database, type Db, fromNow, jsonb, now, type Row, type Tx } from "@paddock/db";
 import { authorize, Caller, findActorAgain, may } from "@paddock/identity";
+import { PolicyRefusal } from "@paddock/policy";
 import { hashToken, makeToken, type Vault } from "@paddock/vault";
 import { locateTunnel, type TunnelAddress } from "../guest-client.ts";
+import { readPolicyOf } from "../policy.ts";
 import { notRunning, resourceOf, statusOf, type WorkspaceRecord, withWorkspace, wrongState } from "../records.ts";
 import { type Scrubber, scrubberOf } from "../scrubbing.ts";
 import { findSession } from "./records.ts";
 
 export type Ticket = Row<"tickets">;
+
+const deadlineSlackMs = 2_000;
 
 /** Anyone in the organization may watch a session. A streamed command or a port is for the workspace's users. */
 async function checkTarget(tx: Tx, caller: Caller, workspace: WorkspaceRecord, { sessionId, port }: TicketRequest) {
@@ -21,6 +25,12 @@ async function checkTarget(tx: Tx, caller: Caller, workspace: WorkspaceRecord, {
   if (!workspace.runId || statusOf(workspace) !== "running") throw notRunning(workspace);
   if (session && session.generation !== workspace.generation)
     throw wrongState(workspace, "That session was in an earlier run.");
+  if (sessionId && !session) {
+    // The guest ends a streamed command at the deadline that it was given. This is for a rule that came later.
+    const { value, level } = (await readPolicyOf(tx, workspace)).maxSessionMs;
+    if (Date.now() - madeAtMs(sessionId) > value + deadlineSlackMs)
+      throw new PolicyRefusal(workspace.orgId, "maxSessionMs", level, `allows at most ${value / 1000} s.`);
+  }
   if (session?.status === "pending") throw new PaddockError("unavailable", "The session has not started yet.");
   return workspace.runId;
 }

@@ -52,6 +52,8 @@ test("the operator's ceilings bind whatever the organization says, and reach wha
     { timeout_ms: 5000 },
   ]);
   await expect(org.workspace({ size: "large", start: false })).rejects.toThrow("operator's rule allowedSizes");
+  const stopped = await org.workspace({ start: false });
+  await expect(org.ok("PATCH", stopped.path, { size: "large" })).rejects.toThrow("allowedSizes");
   await expect(org.workspace({ idleTimeoutMs: null })).rejects.toThrow("organization's rule maxIdleMs");
   await expect(org.ok("POST", `${small.path}/sessions`, { command: ["true"], timeoutMs: 6000 })).rejects.toThrow(
     "maxSessionMs",
@@ -81,6 +83,8 @@ test("default budgets bind each member and workspace, follow the rule, and keep 
     403, 409,
   ]);
   await org.ok("PATCH", path, { limit: "50" });
+  const untouched = (await org.list("budgets")).find(({ memberId }) => memberId === second.memberId);
+  await org.ok("PATCH", `/v1/budgets/${untouched.id}`, { thresholds: [10], limit: "10" });
   await setPolicy(org, { memberBudget: { limit: "2", period: "month" }, workspaceBudget: null });
   expect([await rooms(), (await verifyLedger(plane.database.system)).faults]).toEqual([[46n, 46n, 2n], []]);
 });

@@ -88,6 +88,28 @@ test("groups give roles at each sign-in, and take them away with the person's ru
   expect([await first.roles(), (await org.ok("GET", `/v1/workspaces/${id}`)).status]).toEqual([[], "stopped"]);
 });
 
+test("a role from a group cannot be made to last by its holder, and goes with the mapping", async () => {
+  const org = await plane.tenant();
+  await org.ok("PUT", `${org.path}/groups`, { groups: [{ group: "leads", role: "admin" }] });
+  idp.account.groups = ["leads"];
+  const { call, roles } = await signIn();
+  const { id } = (await call("GET", "/v1/me")).body;
+  expect((await call("PATCH", `${org.path}/members/${id}`, { role: "admin" })).status).toBe(403);
+
+  const begin = () => apiClient(plane.url).ok("POST", "/v1/sign-in/device", { name: "CLI" });
+  const [first, second] = [await begin(), await begin()];
+  await call("POST", `/v1/devices/${first.userCode}`, { approve: true });
+  const { token } = await apiClient(plane.url).ok("POST", "/v1/sign-in/device/token", { deviceCode: first.deviceCode });
+  expect(
+    (await apiClient(plane.url, token).call("POST", `/v1/devices/${second.userCode}`, { approve: true })).status,
+  ).toBe(403);
+
+  await org.ok("PUT", `${org.path}/groups`, { groups: [{ group: "leads", role: "viewer" }] });
+  expect(await roles()).toEqual(["viewer"]);
+  await org.ok("PUT", `${org.path}/groups`, { groups: [] });
+  expect(await roles()).toEqual([]);
+});
+
 test("an invitation is for its verified address, whatever the profile says, and makes no account by itself", async () => {
   const org = await plane.tenant();
   const invite = async (email) =>

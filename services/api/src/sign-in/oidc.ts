@@ -56,7 +56,7 @@ export class Oidc {
     return { url: url.href, attempt };
   }
 
-  async finish(callback: URL, { state, nonce, verifier }: Attempt): Promise<Identity & { groups: string[] }> {
+  async finish(callback: URL, { state, nonce, verifier }: Attempt): Promise<Identity> {
     const { groupsClaim, trustsEmail } = this.#settings;
     const configuration = await this.#configuration();
     const checks = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier, idTokenExpected: true };

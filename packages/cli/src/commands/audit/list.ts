@@ -54,7 +54,7 @@ export const auditList = define<AuditOptions & { last: number }>({
       {
         number: (e) => e.sequence,
         at: (e) => e.at,
-        actor: (e) => names.get(e.actor) ?? e.actor,
+        actor: (e) => (names.has(e.actor) ? `${e.actor} (${names.get(e.actor)})` : e.actor),
         from: (e) => e.address,
         action: (e) => e.action,
         target: (e) => e.target,

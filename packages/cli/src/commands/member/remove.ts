@@ -13,10 +13,12 @@ export const memberRemove = define<{ yes?: boolean }>({
     const path = { ...(await context.org()).path, memberId: id };
     const removal = await dataOf(context.api.DELETE("/v1/orgs/{orgId}/members/{memberId}", { params: { path } }));
     const keys = removal.deployKeys.map((key) => `  ${key.fingerprint}  ${key.workspaceName}  ${key.repo ?? ""}`);
+    const tokens = removal.serviceTokens.map((token) => `  ${token.id}  ${token.name}`);
     context.terminal.result(
       removal,
       `Removed ${name}.${removal.stopped.length > 0 ? ` Stopped ${removal.stopped.join(", ")}.` : ""}`,
       ...(keys.length > 0 ? ["They could have copied these deploy keys. Withdraw them at the git host:", ...keys] : []),
+      ...(tokens.length > 0 ? ["They made these service tokens, which still work:", ...tokens] : []),
     );
     if (byGroup)
       context.terminal.note("Their group will let them in again. Take them out of it at the identity provider.");
