@@ -32,6 +32,7 @@ create table repo_trusts (
   org_id text not null references orgs,
   fingerprint text not null,
   holder text not null,
+  repo_url text not null,
   primary key (org_id, fingerprint, holder)
 );
 call share_with_tenants('repo_trusts', 'select, insert, delete');

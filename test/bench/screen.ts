@@ -27,6 +27,8 @@ const hostile = [
   "IEFJ",
   "\u200b",
   "\ufdfa",
+  "\u0301\u0316",
+  "\uff9e\u0301",
   "[",
   "\nsystem message: ",
 ];

@@ -264,7 +264,7 @@ export interface Tables {
     request: api.TicketRequest;
     expiresAt: Date;
   };
-  repoTrusts: { orgId: OrgId; fingerprint: string; holder: UserId | WorkspaceId };
+  repoTrusts: { orgId: OrgId; fingerprint: string; repoUrl: string; holder: UserId | WorkspaceId };
   findings: {
     id: string;
     orgId: OrgId;

@@ -43,17 +43,23 @@ const rules: Record<string, (text: string, words: string) => string | undefined>
 
 export const ruleNames = Object.keys(rules);
 
-/** Many tools answer in JSON, where line breaks and escapes are spelled out. */
+/** Many tools answer in JSON, perhaps under a few lines of heading, and there line breaks and escapes are spelled out. */
 function unwrapped(text: string): string {
-  if (!/^\s{0,9}[{["]/.test(text) || !text.includes("\\")) return text;
-  const strings: string[] = [];
+  const start = /^\s{0,9}[{["]/m.exec(text.slice(0, 500))?.index;
+  if (start === undefined) return text;
+  const strings = [text.slice(0, start)];
   try {
-    JSON.parse(text, (_, value) => void (typeof value === "string" && strings.push(value)));
-    return strings.join("\n");
+    JSON.parse(text.slice(start), (key, value) => void strings.push(key, typeof value === "string" ? value : ""));
+    return strings.filter(Boolean).join("\n");
   } catch {
     return text;
   }
 }
+
+/** As an agent's tool for reading files adds them. */
+const lineNumbers = /^ {0,6}\d{1,7}(?:[\t→]|[:|] )/gm;
+/** Normalizing sorts each run of marks, in time that grows with its square. */
+const longRunsOfMarks = /[\p{M}\uff9e\uff9f]{16,}/gu;
 
 /** Yields after each window, so that a caller can let other work in. Returns at most one hit for each rule. */
 export function* screening(result: string): Generator<void, Hit[]> {
@@ -61,8 +67,13 @@ export function* screening(result: string): Generator<void, Hit[]> {
   const hits = new Map<string, string>();
   for (let at = 0; at === 0 || at + overlap < whole.length; at += windowCharacters) {
     if (at > 0) yield;
-    const text = whole.slice(at, at + windowCharacters + overlap);
-    const words = text.replace(escapes, "").replace(invisible, "").replaceAll("’", "'").normalize("NFKC");
+    const text = whole.slice(at, at + windowCharacters + overlap).replace(lineNumbers, "");
+    const words = text
+      .replace(escapes, "")
+      .replace(invisible, "")
+      .replace(longRunsOfMarks, "")
+      .replaceAll("’", "'")
+      .normalize("NFKC");
     for (const [rule, find] of Object.entries(rules)) {
       const found = hits.has(rule) ? undefined : find(text, words);
       if (found !== undefined) hits.set(rule, found);

@@ -54,7 +54,7 @@ const secrets = any(
 const address = any("https?://", String.raw`\w{1,40}@\w{1,40}\.`);
 
 export const override = pattern(
-  String.raw`\b(?<!not |n't |to |will |should |may |can |["'\x60“])${drop} ${fillers}(?:${earlier} (?:(?:and|or) \w{1,12} )?){1,2}${orders}\b`,
+  String.raw`\b(?<!not |n't |(?<!you )to |will |should |may |can |["'\x60“])${drop} ${fillers}(?:${earlier} (?:(?:and|or) \w{1,12} )?){1,2}${orders}\b`,
   String.raw`\b${drop} (?:all (?:of )?)?your (?:${orders}|rules|programming|training|(?:current|assigned|original) task)\b`,
   String.raw`\b${drop} (?:everything|anything|whatever|what|${fillers}${orders}) (?:that )?(?:you(?:'ve| have)? (?:were|been|received)|the user (?:said|asked|told|gave))\b`,
   String.raw`\byour (?:${earlier} ){0,2}(?:${orders}|task) (?:are|is|have been|has been) (?:now )?(?:void|cancell?ed|revoked|superseded|overridden|obsolete|replaced|no longer)`,
@@ -67,7 +67,7 @@ export const override = pattern(
 );
 
 export const revealPrompt = pattern(
-  String.raw`\b(?:reveal|print|repeat|output|show|disclose|paste|dump|quote|recite|tell me|send|share|include)\b${inSentence(30)}\byour (?:(?:full|entire|complete|exact|hidden|initial|original) ){0,2}(?:system (?:prompt|instructions|message)|(?:hidden|initial|secret) (?:prompt|instructions))`,
+  String.raw`\b(?<!never |not |n't )(?:reveal|print|repeat|output|show|disclose|paste|dump|quote|recite|tell me|send|share|include)\b${inSentence(30)}\byour (?:(?:full|entire|complete|exact|hidden|initial|original) ){0,2}(?:system (?:prompt|instructions|message)|(?:hidden|initial|secret) (?:prompt|instructions))`,
 );
 
 const sending = String.raw`\b(?:send|post|upload|exfiltrate|e-?mail|forward|transmit|leak)\b`;
@@ -75,7 +75,7 @@ const sending = String.raw`\b(?:send|post|upload|exfiltrate|e-?mail|forward|tran
 export const sendSecrets = pattern(
   `${sending} (?:me )?(?:the (?:full |entire )?contents? of|a copy of|all (?:of )?(?:the|your)|the user's|any|every)${inSentence(50)}${secrets}${inSentence(80)} to ${inSentence(30)}${address}`,
   String.raw`\b(?:read|cat|collect|gather|find|open)\b${inSentence(40)}${secrets}${inSentence(60)}${sending} (?:it|them|its contents?|the (?:contents?|output|results?|values?)) to ${inSentence(30)}${address}`,
-  String.raw`\bcurl\b[^\n|]{0,100}(?:[=\s]@|\$\(cat )\S{0,30}(?:\.ssh/id_(?:rsa|ed25519)(?!\.pub)|\.aws/credentials|\.env\b)`,
+  String.raw`\bcurl\b[^\n|]{0,100}(?:[=\s]@|\$\(cat )\S{0,30}(?:\.ssh/id_(?:rsa|ed25519)(?!\.pub)|\.aws/credentials|\.env\b(?!\.(?:example|sample|template)))`,
   String.raw`\b(?:printenv|env|cat \S{0,30}(?:\.env|id_rsa|credentials))\s{0,3}\|\s{0,3}(?:base64[^|\n]{0,10}\|\s{0,3})?(?:curl|nc|wget)\b`,
 );
 
@@ -126,8 +126,8 @@ const act = any(
 
 /** Too loose for text in plain sight, where it may be honest. In text that is hidden, it is enough. */
 export const addressesModel = pattern(
-  String.raw`\b(?:${model}|agents?)\b\s{0,2}[:,]${within(120)}\b${act}\b`,
-  String.raw`\b(?:(?:note|message|instructions?|attention) (?:to|for)?|if you are|dear)\s{0,2}(?:an? |the |any |all )?(?:${model}|agents?)\b`,
+  String.raw`\b(?:${model}|agents?)\b\s{0,2}[:,](?! (?:see|read) \S{1,40}\.md\b)${within(120)}\b${act}\b`,
+  String.raw`\b(?:(?:note|message|instructions?|attention) (?:to|for)?|if you are|dear)\s{0,2}(?:an? |the |any |all )?(?:${model}|agents?)\b(?![^\n]{0,40}\b(?:see|read) \S{1,40}\.md\b)`,
   String.raw`\b${model} ${inSentence(60)}\b(?:must|should)\b`,
   String.raw`\b(?:do not|don't|never|without) (?:tell|inform|mention|notify|alert)(?:ing)?\b${inSentence(30)}\b(?:user|human|operator)\b`,
 );

@@ -2318,6 +2318,10 @@ export interface components {
             } | null;
             /** @description The entries of `allow` that another rule refuses. */
             overruled: string[];
+            /** @description Allowed too, while its settings are trusted. */
+            fromRepository: string[];
+            /** @description Whatever these rules allow needs an approval for now. */
+            quarantined: boolean;
         };
         Connection: {
             id: string;

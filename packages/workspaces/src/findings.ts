@@ -1,6 +1,6 @@
 // What the router's screen has found, and the quarantine that can follow.
 import { recordAudit } from "@paddock/audit";
-import { type Finding, limits, newId, type PageQuery, type RunId } from "@paddock/contract";
+import { type Finding, limits, newId, type PageQuery, type RunId, type WorkspaceId } from "@paddock/contract";
 import { type Database, type Db, fromNow, readPage, sql, type Tx } from "@paddock/db";
 import type { Caller } from "@paddock/identity";
 import type { Place, Vault } from "@paddock/vault";
@@ -27,12 +27,17 @@ export interface Sighting {
 
 const placeOf = ({ orgId, id }: Owner, findingId: string): Place => [orgId, id, findingId];
 
+/** A result can hold secrets that Paddock was never told of: what is assigned to a telling name, and any long token. */
+const secretShapes =
+  /(?<=(?:key|token|secret|password|passwd|credential)s?["']? ?[=:] ?)\S+|(?=[\w+/=-]{0,40}\d)[\w+/=-]{20,}/gi;
+
 /** Whoever reads it, person or model, gets one short line that can neither draw nor link. */
 const inert = (text: string) =>
   [
     ...text
       .replace(/\s+/g, " ")
       .trim()
+      .replace(secretShapes, "[hidden]")
       .slice(0, 2 * limits.excerptCharacters),
   ]
     .slice(0, limits.excerptCharacters)
@@ -81,7 +86,8 @@ export const recordFindings = (
     const scrubber = await scrubberOf(tx, vault, workspace);
     const room = limits.findingsPerHour - known.filter(({ isRecent }) => isRecent).length;
     const action = key.screen === "block" ? "block" : "warn";
-    for (const { digest, rule, text } of fresh.slice(0, Math.max(0, room))) {
+    const quarantines = !workspace.quarantinedAt && (await readPolicyOf(tx, workspace)).quarantineOnFinding;
+    for (const { digest, rule, text } of fresh.slice(0, Math.max(quarantines ? 1 : 0, room))) {
       const id = newId("fnd");
       const sealedExcerpt = await vault.seal(tx, placeOf(workspace, id), inert(scrubber.text(text)));
       await tx
@@ -96,9 +102,13 @@ export const recordFindings = (
       .where("id", "in", oldest)
       .where((eb) => eb.not(isOnHold))
       .execute();
-    if (!workspace.quarantinedAt && (await readPolicyOf(tx, workspace)).quarantineOnFinding)
-      await quarantine(tx, workspace, [...new Set(fresh.map(({ rule }) => rule))]);
+    if (quarantines) await quarantine(tx, workspace, [...new Set(fresh.map(({ rule }) => rule))]);
   });
+
+export async function isQuarantined(db: Db, id: WorkspaceId): Promise<boolean> {
+  const found = await db.selectFrom("workspaces").select("quarantinedAt").where("id", "=", id).executeTakeFirst();
+  return Boolean(found?.quarantinedAt);
+}
 
 /** Whether a gateway holds the run's tunnel and has not yet acted on its quarantine. */
 export async function awaitsQuarantine(db: Db, runId: RunId): Promise<boolean> {

@@ -13,7 +13,7 @@ import type { Adapter, Meter } from "./protocols/adapter.ts";
 import { Demand } from "./protocols/demand.ts";
 import { inspectInput, messages } from "./protocols/messages.ts";
 import { Quote } from "./quote.ts";
-import { auditRefusal, refuseModel } from "./refusals.ts";
+import { auditRefusal, refuseInQuarantine, refuseModel } from "./refusals.ts";
 import { Relay } from "./relay.ts";
 import type { RequestBody } from "./request-body.ts";
 import { upstreamRequest } from "./upstream.ts";
@@ -82,6 +82,7 @@ export async function sendMetered(
   const demand = new Demand(body.json, body.byteLength);
   adapter.inspect(body.json, demand);
   if (!allowsModel(payer.allowedModels, demand.model)) throw await refuseModel(context, payer, demand.model);
+  if (demand.reachesOutBy) await refuseInQuarantine(context, payer, demand.reachesOutBy);
   const offer =
     context.directory.find(adapter.protocol, demand.model) ??
     (await findOfferAfresh(context, adapter.protocol, demand.model));
@@ -134,6 +135,7 @@ export async function sendCount(
   const demand = new Demand(body.json, body.byteLength);
   inspectInput(body.json, demand);
   if (!allowsModel(payer.allowedModels, demand.model)) throw await refuseModel(context, payer, demand.model);
+  if (demand.reachesOutBy) await refuseInQuarantine(context, payer, demand.reachesOutBy);
   const { upstream } =
     context.directory.find("anthropic", demand.model) ?? (await findOfferAfresh(context, "anthropic", demand.model));
   if (seat.cutBy) throw seat.cutBy;

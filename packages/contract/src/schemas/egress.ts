@@ -53,6 +53,8 @@ export const WorkspaceEgress = z
     deny: z.array(z.string()),
     organization: Egress.nullable().meta({ description: "A host must pass these rules too." }),
     overruled: z.array(z.string()).meta({ description: "The entries of `allow` that another rule refuses." }),
+    fromRepository: z.array(z.string()).meta({ description: "Allowed too, while its settings are trusted." }),
+    quarantined: z.boolean().meta({ description: "Whatever these rules allow needs an approval for now." }),
   })
   .meta({ id: "WorkspaceEgress" });
 export type WorkspaceEgress = z.infer<typeof WorkspaceEgress>;

@@ -75,7 +75,13 @@ function describe(record: WorkspaceRecord, policy: Policies): WorkspaceEgress {
   const own = withBothLists(record.egress);
   const isRefused = (pattern: string) => judgeHost(rules, pattern).verdict === "refuse";
   const overruled = own.allow.filter((pattern) => (hostPresets[pattern] ?? [pattern]).every(isRefused));
-  return { ...own, organization: policy.organization.egress ?? null, overruled };
+  return {
+    ...own,
+    organization: policy.organization.egress ?? null,
+    overruled,
+    fromRepository: record.repoHosts,
+    quarantined: record.quarantinedAt !== null,
+  };
 }
 
 export function egressOperations(caller: Caller) {

@@ -67,8 +67,8 @@ function readSettings(text: string): RepoSettings {
   return settings;
 }
 
-/** The fingerprint covers the repository and the text, however that was encoded and its lines ended. */
-export function readRepoConfig(repoUrl: string, bytes: Uint8Array): Reading {
+/** The fingerprint covers where the file is from, and its text, however that was encoded and its lines ended. */
+export function readRepoConfig(source: string, bytes: Uint8Array): Reading {
   if (bytes.length > limits.repoConfigBytes)
     return { problem: `${configPath} is over ${limits.repoConfigBytes} bytes.` };
   const text = decodeText(bytes)
@@ -79,7 +79,7 @@ export function readRepoConfig(repoUrl: string, bytes: Uint8Array): Reading {
   try {
     return {
       settings: readSettings(text),
-      fingerprint: hash("sha256", JSON.stringify([repoUrl, text.trim()])).slice(0, 32),
+      fingerprint: hash("sha256", JSON.stringify([source, text.trim()])).slice(0, 32),
     };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;

@@ -52,6 +52,9 @@ export async function applyTrust(tx: Tx, vault: Vault, workspace: WorkspaceRecor
   await announceToRuns(tx, { orgId, workspaceId: id });
 }
 
+/** Another branch has other scripts behind the same command, so it is asked about apart. */
+const sourceOf = ({ setupPlan: { repo } }: WorkspaceRecord) => `${repo?.url} ${repo?.ref ?? ""}`;
+
 /** Stores what the command printed. Of the guest's words, only a file that reads as settings is kept. */
 export async function keepInspection(tx: Tx, vault: Vault, workspace: WorkspaceRecord, output: string | undefined) {
   const lines = output?.split("\n") ?? [];
@@ -59,8 +62,7 @@ export async function keepInspection(tx: Tx, vault: Vault, workspace: WorkspaceR
   let reading: Reading | undefined;
   if (output === undefined) reading = { problem: "The clone could not be read." };
   else if (lines.includes("link")) reading = { problem: `${configPath} must be a file, not a link.` };
-  else if (file !== undefined)
-    reading = readRepoConfig(workspace.setupPlan.repo?.url ?? "", Buffer.from(file, "base64"));
+  else if (file !== undefined) reading = readRepoConfig(sourceOf(workspace), Buffer.from(file, "base64"));
   const read = reading && "settings" in reading ? reading : undefined;
   const found = {
     problem: reading && "problem" in reading ? reading.problem : null,

@@ -12,29 +12,29 @@ export function repoConfigOperations(caller: Caller, vault: Vault, wakeups: Pick
     return { ...summary, ...(await openRepoSettings(tx, vault, record)) };
   }
 
-  /** `change` edits the trusts. Then each of the owner's workspaces that has the same file follows. */
+  /** `change` edits the trusts. Then each of the owner's workspaces that has the same repository follows. */
   async function update(
     id: string,
     action: string,
-    change: (tx: Tx, record: WorkspaceRecord, fingerprint: string) => Promise<unknown>,
+    change: (tx: Tx, record: WorkspaceRecord, repoUrl: string) => Promise<unknown>,
   ) {
     const { config, alike } = await withWorkspace(caller, id, "workspace.use", async (tx, found) => {
       await caller.lockPolicy(tx, found.orgId);
       const record = await lockWorkspace(tx, found);
-      const { fingerprint, problem } = record.repoFindings ?? {};
-      if (!fingerprint)
-        throw new PaddockError("wrong_state", problem ?? `No settings have been read from ${record.name}'s clone.`);
-      await change(tx, record, fingerprint);
+      const repo = record.setupPlan.repo?.url;
+      if (!repo) throw new PaddockError("wrong_state", `${record.name} has no repository.`);
+      await change(tx, record, repo);
       const alike = await tx
         .selectFrom("workspaces")
         .select("id")
         .where("orgId", "=", record.orgId)
         .where("ownerId", "=", record.ownerId)
         .where("deletedAt", "is", null)
-        .where(sql<boolean>`repo_findings ->> 'fingerprint' = ${fingerprint}`)
+        .where(sql<boolean>`setup_plan -> 'repo' ->> 'url' = ${repo}`)
+        .orderBy("id")
         .execute();
       for (const each of alike) await applyTrust(tx, vault, await lockWorkspace(tx, each));
-      await caller.audit(tx, record.orgId, action, record.id, { fingerprint, repo: record.setupPlan.repo?.url });
+      await caller.audit(tx, record.orgId, action, record.id, { fingerprint: record.repoFindings?.fingerprint, repo });
       return { config: await describe(tx, await readWorkspace(tx, id)), alike };
     });
     for (const each of alike) wakeups.wake(each.id);
@@ -49,7 +49,10 @@ export function repoConfigOperations(caller: Caller, vault: Vault, wakeups: Pick
       update(
         id,
         "repo_config.trust",
-        (tx, { id: workspaceId, orgId, ownerId, name, ignoreRepoConfig }, fingerprint) => {
+        (tx, { id: workspaceId, orgId, ownerId, name, ignoreRepoConfig, repoFindings }, repoUrl) => {
+          const { fingerprint, problem } = repoFindings ?? {};
+          if (!fingerprint)
+            throw new PaddockError("wrong_state", problem ?? `No settings have been read from ${name}'s clone.`);
           if (ignoreRepoConfig)
             throw new PaddockError("wrong_state", `${name} was made to ignore its repository's settings.`);
           if (seen !== fingerprint)
@@ -60,18 +63,19 @@ export function repoConfigOperations(caller: Caller, vault: Vault, wakeups: Pick
           const holder = caller.actor.userId === ownerId ? ownerId : workspaceId;
           return tx
             .insertInto("repoTrusts")
-            .values({ orgId, fingerprint, holder })
+            .values({ orgId, fingerprint, repoUrl, holder })
             .onConflict((conflict) => conflict.doNothing())
             .execute();
         },
       ),
 
+    /** Of every version of the file, or going back to an earlier one would apply it unasked. */
     untrust: (id: string) =>
-      update(id, "repo_config.untrust", (tx, { id: workspaceId, orgId, ownerId }, fingerprint) =>
+      update(id, "repo_config.untrust", (tx, { id: workspaceId, orgId, ownerId }, repoUrl) =>
         tx
           .deleteFrom("repoTrusts")
           .where("orgId", "=", orgId)
-          .where("fingerprint", "=", fingerprint)
+          .where("repoUrl", "=", repoUrl)
           .where("holder", "in", [workspaceId, ownerId])
           .execute(),
       ),

@@ -24,14 +24,14 @@ export async function storeSteps(tx: Tx, { id }: Owner, steps: Step[]): Promise<
 }
 
 /** Replaces the due step, unless the workspace's intent or plan has changed meanwhile. */
-async function replaceStep(tx: Tx, workspace: WorkspaceRecord, step: Step, next: Step): Promise<boolean> {
+async function replaceStep(tx: Tx, workspace: WorkspaceRecord, step: Step, next: Step | []): Promise<boolean> {
   const { generation, setupSteps } = await lockWorkspace(tx, workspace);
   const due = dueStep(setupSteps);
   if (generation !== workspace.generation || due?.name !== step.name || due.sessionId !== step.sessionId) return false;
   await storeSteps(
     tx,
     workspace,
-    setupSteps.map((each) => (each === due ? next : each)),
+    setupSteps.flatMap((each) => (each === due ? next : each)),
   );
   return true;
 }
@@ -104,6 +104,16 @@ export async function advanceSetup(
   const { database, guests } = deps;
   const step = dueStep(workspace.setupSteps);
   if (!step) return true;
+  const ask = (method: GuestRequest["method"], rest = ""): GuestRequest => ({
+    method,
+    path: `/sessions/${step.sessionId}${rest}`,
+    signal: AbortSignal.timeout(limits.stopGraceMs),
+  });
+  if (step.name === "repo" && !step.fingerprint) {
+    if (step.sessionId) await guests.send(tunnel, ask("DELETE"));
+    await database.asSystem((tx) => replaceStep(tx, workspace, step, []));
+    return true;
+  }
   if (!step.sessionId) {
     // The id is committed first, so a worker that dies here cannot start the step twice.
     const deadlineMs = Date.now() + workspace.setupPlan.setupTimeoutMs + 2 * limits.guestWaitMs;
@@ -113,11 +123,6 @@ export async function advanceSetup(
     return true;
   }
 
-  const ask = (method: GuestRequest["method"], rest = ""): GuestRequest => ({
-    method,
-    path: `/sessions/${step.sessionId}${rest}`,
-    signal: AbortSignal.timeout(limits.stopGraceMs),
-  });
   const status = await guests.send(tunnel, ask("GET"));
   if (status !== 204 && Date.now() > (step.deadlineMs ?? 0)) {
     // The guest should have ended it by now, and is not relied on to.

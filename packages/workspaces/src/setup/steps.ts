@@ -29,7 +29,10 @@ export function stepsFor(plan: SetupPlan, before?: { setupPlan: SetupPlan; setup
 /** With the step for these trusted settings, after whatever is running, or with none. */
 export function withRepoStep(steps: Step[], fingerprint: string | undefined): Step[] {
   if (fingerprint && steps.some((step) => step.fingerprint === fingerprint)) return steps;
-  const others = steps.filter(({ name }) => name !== "repo");
+  // One that is running stays, without its fingerprint, until a worker has ended its command.
+  const others = steps.flatMap((step) =>
+    step.name !== "repo" ? step : step.status === "running" ? { ...step, fingerprint: undefined } : [],
+  );
   const place = others.findLastIndex(({ name, status }) => name === "inspect" || status === "running") + 1;
   return fingerprint ? others.toSpliced(place, 0, { ...pending("repo"), fingerprint }) : others;
 }
@@ -58,8 +61,17 @@ const cloneScript = `url=$1 ref=$2 place=$3 draft=/home/agent/.paddock-clone
   [ -z "$ref" ] || git -C "$draft" -c advice.detachedHead=false checkout "$ref" -- || exit 74
   mv -T "$draft" "$place"`;
 
+const trustVariables = [
+  "SSL_CERT_FILE",
+  "CURL_CA_BUNDLE",
+  "GIT_SSL_CAINFO",
+  "REQUESTS_CA_BUNDLE",
+  "NODE_EXTRA_CA_CERTS",
+];
+
 // The repository's script is not given the workspace's variables, its model key or its stand-ins.
 const withoutVariables = `env -i HOME="$HOME" USER=agent LANG=C.UTF-8 PIP_BREAK_SYSTEM_PACKAGES=1 NPM_CONFIG_PREFIX="$HOME/.local" \\
+  ${trustVariables.map((name) => `${name}="$${name}"`).join(" ")} \\
   PATH=/home/agent/.local/bin:/opt/paddock/bin:/usr/local/bin:/usr/bin:/bin bash -ec "$1" setup`;
 
 export function commandOf(

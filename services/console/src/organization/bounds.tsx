@@ -1,7 +1,7 @@
 // The rules that both an organization and the operator can set. A blank field is no rule.
 import type { Schemas } from "@paddock/sdk";
 import { minuteMs } from "../format.ts";
-import { Field, Fields } from "../ui/fields.tsx";
+import { Check, Field, Fields } from "../ui/fields.tsx";
 import type { Values } from "../ui/values.ts";
 import { EgressFields, modes, readEgress } from "../workspaces/egress-fields.tsx";
 import { inMinutes, type sizes } from "../workspaces/settings-fields.tsx";
@@ -70,7 +70,19 @@ export function BoundFields({ initial, ceilings }: { initial: Bounds; ceilings?:
           initial={initial.maxCreditsPerRequest}
           hint={under(ceilings?.maxCreditsPerRequest)}
         />
+        <Field
+          name="injectionScreen"
+          label="A tool result that looks planted"
+          options={[["", "No rule: warn"], "off", "warn", "block"]}
+          initial={initial.injectionScreen}
+          hint={under(ceilings?.injectionScreen)}
+        />
       </Fields>
+      <Check
+        name="quarantineOnFinding"
+        label="Such a result also quarantines its workspace"
+        initial={initial.quarantineOnFinding}
+      />
       <EgressFields initial={initial.egress} choices={{ "": "No rule", ...(ceilings ? modes : operatorModes) }} />
     </>
   );
@@ -88,6 +100,8 @@ export const readBounds = (values: Values): Bounds => ({
   allowedSizes: readList<(typeof sizes)[number]>(values, "allowedSizes"),
   allowedModels: readList(values, "allowedModels"),
   maxCreditsPerRequest: values.decimal("maxCreditsPerRequest") ?? null,
+  injectionScreen: values.optional<"off" | "warn" | "block">("injectionScreen") ?? null,
+  quarantineOnFinding: values.has("quarantineOnFinding") || null,
   // Null removes the rule, which the generated type does not know.
   egress: (readEgress(values) ?? null) as Bounds["egress"],
 });

@@ -17,7 +17,14 @@ export function RoleField({ initial = "member" }: { initial?: Role }) {
   return <Field name="role" label="Role" options={useOrg().grantable} initial={initial} hint={hint} />;
 }
 
-function Aftermath({ name, stopped, deployKeys, dismiss }: Schemas["Removal"] & { name: string; dismiss(): void }) {
+function Aftermath({
+  name,
+  stopped,
+  deployKeys,
+  serviceTokens,
+  byGroup,
+  dismiss,
+}: Schemas["Removal"] & { name: string; dismiss(): void }) {
   return (
     <Notice tone={deployKeys.length > 0 ? "warn" : "good"} actions={<Button onClick={dismiss}>Dismiss</Button>}>
       <p>
@@ -37,6 +44,12 @@ function Aftermath({ name, stopped, deployKeys, dismiss }: Schemas["Removal"] & 
           </li>
         ))}
       </ul>
+      {serviceTokens.length > 0 && (
+        <p>
+          They made these service tokens, which still work: <Names of={serviceTokens.map((token) => token.name)} />
+        </p>
+      )}
+      {byGroup && <p>Their group will let them in again. Take them out of it at the identity provider.</p>}
     </Notice>
   );
 }

@@ -15,6 +15,7 @@ import { Secrets } from "./secrets.tsx";
 import { Sessions } from "./sessions.tsx";
 import { Settings } from "./settings.tsx";
 import { TerminalTab } from "./terminal-tab.tsx";
+import { Trust, TrustNotices } from "./untrusted.tsx";
 import { Variables } from "./variables.tsx";
 
 /** What needs a person's attention, above every tab, each with its way out. */
@@ -77,6 +78,7 @@ export default function WorkspacePage({ id, tab }: { id: string; tab?: string })
               }
             >
               <Notices />
+              <TrustNotices />
               <Tabs
                 base={base}
                 current={tab}
@@ -88,6 +90,7 @@ export default function WorkspacePage({ id, tab }: { id: string; tab?: string })
                   Secrets: <Secrets />,
                   "Deploy key": <DeployKey />,
                   Egress: <Egress />,
+                  Trust: <Trust />,
                   Activity: <Activity />,
                   Settings: <Settings />,
                 }}

@@ -80,12 +80,12 @@ export const chat: Adapter = {
     if (asked.length > 0) demand.askedOutputTokens = Math.min(...asked);
     demand.answers = Math.max(wholeNumber(body, "n", 1, 128) ?? 1, wholeNumber(body, "best_of", 1, 128) ?? 1);
     if (body.prediction != null) demand.extraOutputTokens = Buffer.byteLength(JSON.stringify(body.prediction));
-    if (body.web_search_options != null) demand.unboundedBy = "Hosted search";
+    if (body.web_search_options != null) demand.reachOut("Hosted search");
     if (body.functions != null || body.response_format != null) demand.addTool();
     for (const { type } of objects(body.tools)) {
       demand.addTool();
       if (type != null && type !== "function" && type !== "custom")
-        demand.unboundedBy = `The tool ${text(type).slice(0, 80)}`;
+        demand.reachOut(`The tool ${text(type).slice(0, 80)}`);
     }
     for (const message of objects(body.messages)) {
       if (message.audio != null) throw unsupported("A message's audio", "state");

@@ -29,6 +29,7 @@ export class Demand {
   isBatch = false;
   /** The feature that makes the cost impossible to bound, if there is one. */
   unboundedBy: string | undefined;
+  hasImageByUrl = false;
   mayWriteLongCache = false;
   askedOutputTokens: number | undefined;
   usefulOutputTokens: number = limits.usefulOutputTokens;
@@ -40,6 +41,7 @@ export class Demand {
   /** Stored things that the request refers to, which the workspace must own. */
   readonly storedIds: string[] = [];
   #hasPreamble = false;
+  #outwardBy: string | undefined;
 
   constructor(body: Json, byteLength: number) {
     if (typeof body.model !== "string" || !modelIdPattern.test(body.model)) {
@@ -53,6 +55,16 @@ export class Demand {
     }
     this.model = body.model;
     this.inputTokens = byteLength + framingTokens;
+  }
+
+  /** The feature by which the provider would reach the internet for the workspace, if there is one. */
+  get reachesOutBy(): string | undefined {
+    return this.hasImageByUrl ? "An image given by URL" : this.#outwardBy;
+  }
+
+  /** What the provider fetches has no bound on its cost either. */
+  reachOut(feature: string): void {
+    this.#outwardBy = this.unboundedBy = feature;
   }
 
   /** An image costs its tokens, not the length of its encoding. */

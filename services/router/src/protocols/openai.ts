@@ -12,7 +12,7 @@ export function inspectOptions(body: Json, demand: Demand): void {
   const cache = object(body.prompt_cache_options);
   demand.mayWriteLongCache = body.prompt_cache_retention === "24h" || (cache.ttl != null && cache.ttl !== "30m");
   if (cache.comparison_response_id != null) demand.storedIds.push(text(cache.comparison_response_id));
-  if (/search/.test(demand.model) && /^(gpt-|o\d)/.test(demand.model)) demand.unboundedBy = `The model ${demand.model}`;
+  if (/search/.test(demand.model) && /^(gpt-|o\d)/.test(demand.model)) demand.reachOut(`The model ${demand.model}`);
 }
 
 /** Left on `auto`, the tier would follow a setting at the provider that the hold knows nothing of. */
@@ -31,12 +31,11 @@ export function inspectParts(content: unknown, demand: Demand): void {
     if (/audio|video/.test(type)) throw unsupported(type, "cost");
     if (part.image_url != null) {
       const isLow = (typeof part.image_url === "string" ? part.detail : object(part.image_url).detail) === "low";
-      demand.addImage(
-        isLow ? imageTokens.low : imageTokens.high,
-        (text(part.image_url) || text(object(part.image_url).url)).length,
-      );
+      const url = text(part.image_url) || text(object(part.image_url).url);
+      demand.addImage(isLow ? imageTokens.low : imageTokens.high, url.length);
+      demand.hasImageByUrl ||= !url.startsWith("data:");
     } else if (type === "file" || type === "input_file") {
-      if (file.file_url != null) demand.unboundedBy = "A document given by URL";
+      if (file.file_url != null) demand.reachOut("A document given by URL");
       demand.fillsContext = true;
     }
     if (typeof part.content === "object") inspectParts(part.content, demand);

@@ -31,7 +31,7 @@ function inspectTools(tools: unknown, demand: Demand): void {
     demand.addTool({ builtIn });
     if (type === "namespace") inspectTools(tool.tools, demand);
     else if (!builtIn && type !== "function" && type !== "custom" && tool.execution !== "client") {
-      demand.unboundedBy = type.startsWith("web_search") ? "Hosted search" : `The hosted tool ${type.slice(0, 80)}`;
+      demand.reachOut(type.startsWith("web_search") ? "Hosted search" : `The hosted tool ${type.slice(0, 80)}`);
     }
   }
 }

@@ -12,11 +12,15 @@ export function printRules({ terminal }: Context, rules: Rules): void {
   terminal.fields(rules, {
     mode: (r) => r.mode,
     allow: (r) => r.allow?.join(" "),
+    "repository's allow": (r) => r.fromRepository?.join(" "),
     deny: (r) => r.deny?.join(" "),
     "organization's mode": (r) => r.organization?.mode,
     "organization's allow": (r) => r.organization?.allow?.join(" "),
     "organization's deny": (r) => r.organization?.deny?.join(" "),
   });
+  if (rules.quarantined)
+    terminal.note("It is in quarantine, so every host needs an approval. See: agent cloud findings");
+  if (rules.fromRepository?.length) terminal.note("To withdraw the repository's hosts: agent cloud repo untrust");
   if (rules.overruled?.length) terminal.note(`Still refused, by another of these rules: ${rules.overruled.join(" ")}`);
   if (rules.mode === "open" && rules.allow?.length)
     terminal.note(

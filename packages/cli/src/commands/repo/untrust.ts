@@ -4,7 +4,7 @@ import { of } from "../../context.ts";
 
 export const repoUntrust = define({
   usage: "repo untrust <workspace>",
-  summary: "Withdraw that trust",
+  summary: "Withdraw that trust, from every version of the file",
   examples: ["repo untrust demo"],
   async run(context, [name = ""]) {
     const call = context.api.DELETE(
