@@ -10,6 +10,7 @@ const tool = (name: string) => join(root, "node_modules/.bin", name);
 const tasks: Record<string, { args: string[]; runsProduct?: true; runsVms?: true }> = {
   test: { args: [tool("vitest"), "run"], runsProduct: true, runsVms: true },
   "test:quick": { args: [tool("vitest"), "run", "--project", "unit"], runsProduct: true },
+  soak: { args: [tool("vitest"), "run", "test/faults/soak.test.ts"], runsProduct: true },
   bench: { args: ["test/bench/main.ts"], runsProduct: true, runsVms: true },
   check: { args: [tool("turbo"), "run", "lint", "typecheck", "imports", "--continue"] },
   generate: { args: ["scripts/generate-sdk.ts"] },
@@ -18,6 +19,14 @@ const tasks: Record<string, { args: string[]; runsProduct?: true; runsVms?: true
 const [name = "", ...rest] = process.argv.slice(2);
 const task = tasks[name];
 if (!task) throw new Error(`Unknown task "${name}". The tasks are: ${Object.keys(tasks).join(", ")}.`);
+if (name === "soak") {
+  const minutes = rest.shift() ?? "10";
+  if (!(Number(minutes) > 0 && Number(minutes) <= 1440)) {
+    console.error("Give up to 1440 minutes: npm run soak -- 30");
+    process.exit(2);
+  }
+  process.env.SOAK_MINUTES = minutes;
+}
 ensureBuilt();
 if (name === "test" || name === "check") ensureInfraInstalled();
 

@@ -1,11 +1,15 @@
+import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { onLoopback } from "./http.ts";
 
-/** A TCP relay to a loopback URL, whose connections can be cut. The target may change. */
-export async function startRelay(url) {
+/**
+ * A relay to a loopback URL, whose connections can be cut. The target may change. With `socketPath` it listens
+ * there, and the target is a socket's path too.
+ */
+export async function startRelay(url, socketPath?) {
   const sockets = new Set();
   const server = createServer((near) => {
-    const far = connect(new URL(relay.target).port, "127.0.0.1");
+    const far = socketPath ? connect(relay.target) : connect(new URL(relay.target).port, "127.0.0.1");
     for (const [from, to] of [
       [near, far],
       [far, near],
@@ -15,11 +19,15 @@ export async function startRelay(url) {
       from.pipe(to);
     }
   });
+  if (socketPath) await once(server.listen(socketPath), "listening");
   const relay = {
     target: url,
-    url: `http://127.0.0.1:${await onLoopback(server)}`,
+    url: socketPath ?? `http://127.0.0.1:${await onLoopback(server)}`,
+    /** Returns how many connections it cut. */
     cut() {
+      const count = Math.ceil(sockets.size / 2);
       for (const socket of sockets) socket.destroy(new Error("cut"));
+      return count;
     },
     close() {
       relay.cut();

@@ -1,0 +1,63 @@
+// Two replicas of each service, as processes, with a relay in front of each gateway's socket.
+import { chmodSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { socketFolder } from "@paddock/host";
+import { serveAll } from "#test/installation.ts";
+import { startRelay } from "#test/relay.ts";
+import { scratch } from "#test/scratch.ts";
+
+export const serviceNames = ["api", "router", "gateway", "worker"];
+
+export async function startCluster({ env, admin }) {
+  const paddock = await serveAll({ ...env, PADDOCK_WEBHOOK_ALLOW_PRIVATE: "true" }, [
+    ...serviceNames.slice(1),
+    ...serviceNames,
+  ]);
+  const live = Object.fromEntries(serviceNames.map((name) => [name, paddock.named(name)]));
+  const everRun = [];
+  const [tunnels, aside] = [join(paddock.stateDir, "tunnels"), scratch()].map(socketFolder);
+
+  async function adopt(replica) {
+    everRun.push(replica);
+    void replica.process.ended.then(({ code }) => Object.assign(replica, { code }));
+    if (replica.service !== "gateway") return replica;
+    const [{ id }] = await admin`select id from replicas where url = ${replica.url}`;
+    const [near, far] = [tunnels, aside].map((folder) => join(folder, `${id}.sock`));
+    renameSync(near, far);
+    replica.relay = await startRelay(far, near);
+    chmodSync(near, 0o666);
+    return replica;
+  }
+  await Promise.all(Object.values(live).flat().map(adopt));
+
+  return {
+    ...paddock,
+    live,
+    everRun,
+    /** Kills one replica, and replaces it after `meanwhile`. */
+    async kill(name, index, meanwhile) {
+      const replica = Object.assign(live[name][index], { wasKilled: true });
+      await replica.process.stop("SIGKILL");
+      replica.relay?.close();
+      await meanwhile();
+      live[name][index] = await adopt(await paddock.serve(name));
+    },
+    /** How often each thing was logged, for whoever reads a failure. */
+    warnings() {
+      const lines = everRun
+        .flatMap(({ process }) => process.output.stderr.match(/^\{.*\}$/gm) ?? [])
+        .map((line) => JSON.parse(line));
+      const groups = Map.groupBy(
+        lines.filter(({ level }) => level !== "info"),
+        ({ msg, err }) => `${msg} (${err?.code ?? err?.message})`,
+      );
+      return Object.fromEntries(groups.entries().map(([what, { length }]) => [what, length]));
+    },
+    /** Returns how many tunnels it cut. */
+    cutTunnels: () => live.gateway.reduce((count, { relay }) => count + relay.cut(), 0),
+    async stop() {
+      await Promise.all(everRun.map(({ process }) => process.stop()));
+      for (const { relay } of live.gateway) relay.close();
+    },
+  };
+}
