@@ -43,7 +43,7 @@ async function newGuest() {
     outputs: [],
     exec: () => org.call("POST", `${path}/exec`, { command: ["true"] }),
     async dial(prepare = (_) => {}) {
-      let link;
+      let link = {};
       function onAccepted(socket) {
         prepare(socket.on("error", () => {}));
         link = { socket, session: openLink(socket, "guest", answer) };

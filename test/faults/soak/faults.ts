@@ -9,7 +9,7 @@ export async function injectFaults({ stores, cluster, outside }, ms) {
   const endsAt = performance.now() + ms;
   const history = [];
   let longestMs = 1_500;
-  let stalled;
+  let stalled = Promise.resolve();
   const down = () => sleep(200 + below(longestMs));
   const faults = {
     ...Object.fromEntries(serviceNames.map((name) => [`kill -9 ${name}`, () => cluster.kill(name, below(2), down)])),
