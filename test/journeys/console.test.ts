@@ -284,6 +284,7 @@ test("settings are changed, a failure gives its reason and a way out, and deleti
   await ui.seeFault("Type app to confirm", "is not app");
   await fill({ "Type app to confirm": "app" });
   await press("Delete", dialog);
-  await see("There are no workspaces yet");
+  await page.waitForURL(/workspaces$/);
   await workspace.reaches("gone");
+  await see("There are no workspaces yet");
 });

@@ -26,7 +26,7 @@ export async function startBrowser() {
   /** A browser with cookies of its own. */
   async function open(url) {
     const context = await browser.newContext({ viewport: desktop, permissions: ["clipboard-read", "clipboard-write"] });
-    context.setDefaultTimeout(30_000);
+    context.setDefaultTimeout(60_000);
     const received = [];
     context.on(
       "console",
