@@ -15,6 +15,7 @@ import aws from "./0011-aws.ts";
 import teams from "./0012-teams.ts";
 import untrustedContent from "./0013-untrusted-content.ts";
 import access from "./0014-access.ts";
+import scale from "./0015-scale.ts";
 
 const step = (statements: string): Migration => ({
   up: async (db) => {
@@ -37,4 +38,5 @@ export const migrations = {
   "0012-teams": step(teams),
   "0013-untrusted-content": step(untrustedContent),
   "0014-access": step(access),
+  "0015-scale": step(scale),
 };

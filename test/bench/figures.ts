@@ -8,7 +8,10 @@ export async function timed(work) {
   return performance.now() - began;
 }
 
-export const peakMegabytes = (pid) => (Number(/VmHWM:\s*(\d+)/.exec(readProc(pid, "status"))[1]) * 1024) / 1e6;
+const memoryOf = (field) => (pid) =>
+  (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readProc(pid, "status"))[1]) * 1024) / 1e6;
+export const megabytes = memoryOf("VmRSS");
+export const peakMegabytes = memoryOf("VmHWM");
 
 export const report = (what, figure, goal, isMet) =>
   console.log(`  ${what}: ${figure} (goal ${goal}: ${isMet ? "met" : "MISSED"})`);

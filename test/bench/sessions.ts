@@ -6,7 +6,7 @@ import { waitUntil } from "@paddock/host";
 import { WebSocket } from "ws";
 import { allPids, bin, readProc, runOk } from "../support/commands.ts";
 import { up } from "../support/installation.ts";
-import { median, report, timed } from "./figures.ts";
+import { median, megabytes, report, timed } from "./figures.ts";
 
 /** Milliseconds from a key to its echo, on a pseudo-terminal that runs this command. */
 async function echoTimes([file, ...args], env) {
@@ -27,8 +27,6 @@ async function echoTimes([file, ...args], env) {
   child.kill();
   return times;
 }
-
-const megabytes = (pid) => (Number(/VmRSS:\s*(\d+)/.exec(readProc(pid, "status"))[1]) * 1024) / 1e6;
 
 export async function sessions() {
   const paddock = await up();

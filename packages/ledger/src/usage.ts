@@ -52,18 +52,22 @@ export interface UsageReport {
   totals: UsageTotal[];
 }
 
-async function report(tx: Tx, orgId: OrgId, { groupBy, from, to }: UsageReportQuery): Promise<UsageReport> {
+async function report(tx: Tx, orgId: OrgId, { groupBy, from, to, top }: UsageReportQuery): Promise<UsageReport> {
   const dimensions = usageDimensions.filter((dimension) => groupBy.split(",").includes(dimension));
   const columns = dimensions.flatMap((dimension) => Object.entries(columnsOf[dimension]));
   const keys = sql.join(dimensions.map((dimension) => keyOf[dimension]));
   const last = sql`coalesce(${to ?? null}::text::date, period_start('day', ledger_now()))`;
+  const order = top ? sql`amount desc, ${keys}` : keys;
   const { rows } = await sql<Omit<UsageTotal, "credits"> & { amount: bigint }>`
     select ${sql.join(columns.map(([name, value]) => sql`${value} as ${sql.ref(name)}`))},
-      sum(requests)::float8 as requests, sum(input_tokens)::float8 as input_tokens,
-      sum(output_tokens)::float8 as output_tokens, sum(amount)::bigint as amount
-    from daily_usage d
-    where org_id = ${orgId} and day between coalesce(${from ?? null}::text::date, ${last} - 29) and ${last}
-    group by ${keys} order by ${keys} limit ${limits.usageReportRows + 1}`.execute(tx);
+      requests, input_tokens, output_tokens, amount
+    from (
+      select ${keys}, sum(requests::float8) as requests, sum(input_tokens::float8) as input_tokens,
+        sum(output_tokens::float8) as output_tokens, sum(amount)::bigint as amount
+      from ${sql.table(dimensions.includes("workspace") ? "daily_usage" : "daily_totals")} d
+      where org_id = ${orgId} and day between coalesce(${from ?? null}::text::date, ${last} - 29) and ${last}
+      group by ${keys} order by ${order} limit ${top ?? limits.usageReportRows + 1}) d
+    order by ${order}`.execute(tx);
   if (rows.length > limits.usageReportRows) {
     throw new PaddockError(
       "invalid_request",

@@ -6,6 +6,12 @@ const inPeriod = (table: string) =>
   `${table}.org_id = b.org_id and budget_covers(b, ${table}.workspace_id, ${table}.member_id) and period_start(b.period, ${table}.created_at) = p.starts_on`;
 const budgetPeriods = "from budget_periods p join budgets b on b.id = p.budget_id";
 
+const byDay = (table: string) => `
+  select org_id || ' on ' || day, coalesce(stored, 0), coalesce(total, 0)
+  from (select org_id, day, sum(amount) as stored from ${table} group by 1, 2) d
+  full join (select org_id, period_start('day', created_at) as day, sum(amount) as total from usage group by 1, 2) u
+  using (org_id, day)`;
+
 /** Each query gives a subject, the figure that is stored, and the figure that the underlying records add up to. */
 const checks = {
   balance: `
@@ -18,11 +24,8 @@ const checks = {
     select id, coalesce(u.amount, 0), coalesce(total, 0) from usage u full join (
       select hold_id as id, sum(case debit when 'balance' then amount when 'charges' then -amount end) as total
       from ledger_entries where hold_id is not null group by 1) e using (id)`,
-  "daily total": `
-    select org_id || ' on ' || day, coalesce(stored, 0), coalesce(total, 0)
-    from (select org_id, day, sum(amount) as stored from daily_usage group by 1, 2) d
-    full join (select org_id, period_start('day', created_at) as day, sum(amount) as total from usage group by 1, 2) u
-    using (org_id, day)`,
+  "daily total": byDay("daily_usage"),
+  "daily total for reports": byDay("daily_totals"),
   "budget's spending": `
     select b.id || ' from ' || p.starts_on, p.spent, (select coalesce(sum(u.amount), 0) from usage u where ${inPeriod("u")}) ${budgetPeriods}`,
   "budget's held credit": `select b.id || ' from ' || p.starts_on, p.held, ${heldIn(inPeriod("h"))} ${budgetPeriods}`,

@@ -6862,6 +6862,8 @@ export interface operations {
                 from?: string;
                 /** @description The last day (UTC). Today if absent. */
                 to?: string;
+                /** @description Only this many totals: the largest, in falling order. */
+                top?: number;
             };
             header?: never;
             path: {
@@ -6902,6 +6904,8 @@ export interface operations {
                 from?: string;
                 /** @description The last day (UTC). Today if absent. */
                 to?: string;
+                /** @description Only this many totals: the largest, in falling order. */
+                top?: number;
             };
             header?: never;
             path: {

@@ -71,6 +71,13 @@ export const UsageReportQuery = z
       .default("day"),
     from: Day.optional().meta({ description: "The first day (UTC). 29 days before `to` if absent." }),
     to: Day.optional().meta({ description: "The last day (UTC). Today if absent." }),
+    top: z.coerce
+      .number()
+      .int()
+      .min(1)
+      .max(limits.usageReportRows)
+      .optional()
+      .meta({ description: "Only this many totals: the largest, in falling order." }),
   })
   .refine(({ from, to }) => !from || !to || from <= to, { path: ["from"], error: "must not be after `to`" });
 export type UsageReportQuery = z.infer<typeof UsageReportQuery>;

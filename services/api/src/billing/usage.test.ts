@@ -25,6 +25,8 @@ test.each([
   ["groupBy=model", "model", { a: "5.5", "@b": "2" }],
   ["groupBy=workspace", "workspaceName", { first: "3.5", second: "4" }],
   ["groupBy=member&from=2027-05-02", "memberId", { [org.memberId]: "2", [sly.memberId]: "4" }],
+  ["groupBy=workspace&top=1", "workspaceName", { second: "4" }],
+  ["groupBy=model&top=1", "model", { a: "5.5" }],
   ["to=2027-05-01", "day", { "2027-05-01": "1.5" }],
 ])("totals with %s", async (query, field, totals) => {
   expect(Object.fromEntries((await org.list(`usage/report?${query}`)).map((row) => [row[field], row.credits]))).toEqual(

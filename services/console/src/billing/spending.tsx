@@ -19,26 +19,26 @@ const spans = [7, 30, 90, 365];
 const shownRows = 8;
 const sum = (totals: Total[]) => totals.reduce((all, { credits }) => all + Number(credits), 0);
 
-function Breakdown({ by, range }: { by: "model" | "workspace" | "member"; range: Range }) {
-  const query = useRead("/v1/orgs/{orgId}/usage/report", { ...range, groupBy: by }, { keep: true });
+function Breakdown({ by, range, all }: { by: "model" | "workspace" | "member"; range: Range; all: number }) {
+  const query = useRead("/v1/orgs/{orgId}/usage/report", { ...range, groupBy: by, top: shownRows + 1 }, { keep: true });
   return (
     <Section title={`By ${by}`}>
       <Loaded query={query}>
         {({ items }) => {
-          const sorted = items.toSorted((a, b) => Number(b.credits) - Number(a.credits));
-          const rest = sorted.slice(shownRows);
-          const rows = sorted.slice(0, shownRows).map((total) => ({
+          const shown = items.slice(0, shownRows);
+          const whole = Math.max(all, sum(items));
+          const rows = shown.map((total) => ({
             id: total.model ?? total.workspaceId ?? total.memberId,
             name: total.model ?? total.workspaceName ?? (total.memberName || "a former member"),
             credits: Number(total.credits),
           }));
-          if (rest.length > 0) rows.push({ id: " ", name: count(rest.length, "other"), credits: sum(rest) });
+          if (items.length > shownRows) rows.push({ id: " ", name: "The others", credits: whole - sum(shown) });
           return (
             <ol className="ranking">
               {rows.map(({ id, name, credits }) => (
                 <li key={id}>
                   <span>{name}</span> <span className="numeric">{amount(credits)}</span>
-                  <Bar share={credits / sum(items)} />
+                  <Bar share={credits / whole} />
                 </li>
               ))}
             </ol>
@@ -118,7 +118,7 @@ export function Spending() {
       {totals.length > 0 && (
         <div className="columns">
           {(["model", "workspace", "member"] as const).map((by) => (
-            <Breakdown key={by} by={by} range={range} />
+            <Breakdown key={by} by={by} range={range} all={sum(totals)} />
           ))}
         </div>
       )}
