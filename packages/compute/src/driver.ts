@@ -46,3 +46,11 @@ export class DriverError extends Error {}
 
 /** The call is under way, and is to be repeated until it is not. Its message is shown to the workspace's users. */
 export class DriverWait extends Error {}
+
+/** The words for a failure that trying again will not mend. A program tells of a full disk only in its message. */
+export function lastingFailureOf(error: unknown): string | undefined {
+  if (error instanceof DriverError) return error.message;
+  const { code = "ENOSPC", message = "" } = error as Partial<NodeJS.ErrnoException>;
+  const isFull = code === "ENOSPC" && /no space left on device/i.test(message);
+  return isFull ? "The host's disk is full. Start it again when the operator has made room." : undefined;
+}

@@ -1,6 +1,6 @@
 /** Disks and machines. A driver knows nothing of workspaces' records, and every one of its calls can be repeated. */
 export type * from "./driver.ts";
-export { DriverError, DriverWait } from "./driver.ts";
+export { DriverError, DriverWait, lastingFailureOf } from "./driver.ts";
 export { guestEtc } from "./guest-etc.ts";
 export { assemblePayload } from "./payload.ts";
 export { chooseAccelerator } from "./qemu/accelerator.ts";

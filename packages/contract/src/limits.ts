@@ -4,6 +4,7 @@ const MiB = 1024 * KiB;
 /** Every bound on size, depth, rate and time. docs/limits.md explains each, and a test keeps the two in step. */
 export const limits = {
   apiBodyBytes: 8 * MiB,
+  apiBodyValues: 50_000,
   pageItems: 200,
   nameCharacters: 63,
   idempotencyKeyCharacters: 255,

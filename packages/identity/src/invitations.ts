@@ -97,6 +97,7 @@ export function invitationOperations(caller: Caller, publicUrl: string) {
     create: (id: string, { role, email }: NewInvitation) =>
       caller.inOrg(id, "members.manage", async (tx, orgId) => {
         requireRank(actor, orgId, role);
+        await caller.lockPolicy(tx, orgId);
         if ((await pending(tx, orgId).execute()).length >= limits.invitationsPerOrg)
           throw new PaddockError(
             "quota_exceeded",

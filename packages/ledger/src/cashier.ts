@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type HoldId, limits, PaddockError } from "@paddock/contract";
-import type { Database, Executor } from "@paddock/db";
+import { type Database, type Executor, outageWords } from "@paddock/db";
 import type { Logger } from "pino";
 import { type HoldRequest, type Payer, placeHolds, release, type Verdict } from "./holds.ts";
 import { Leases } from "./leases.ts";
@@ -17,6 +17,9 @@ const fairBatch = 12;
 const mostPerBatch = 500;
 const answerWithinMs = 5_000;
 const busyRetryMs = 40;
+
+export const noLedger = (cause: unknown) =>
+  new PaddockError("unavailable", `The ledger ${outageWords(cause)}, so the provider was not called.`, { cause });
 
 /** A router's side of the ledger. Requests that arrive together share one round trip and one commit. */
 export class Cashier {
@@ -82,9 +85,7 @@ export class Cashier {
       );
       for (const { request, resolve } of batch) resolve(verdicts.get(request.id) as Verdict);
     } catch (cause) {
-      const error = new PaddockError("unavailable", "The ledger cannot be reached, so the provider was not called.", {
-        cause,
-      });
+      const error = noLedger(cause);
       for (const { reject } of [...batch, ...this.#waiting.splice(0)]) reject(error);
       // The holds may have been committed all the same, and must not be left to expire at an estimate.
       const giveBack = () => {

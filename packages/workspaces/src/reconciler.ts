@@ -1,4 +1,4 @@
-import { type DiskSpec, type Driver, DriverError, DriverWait } from "@paddock/compute";
+import { type DiskSpec, type Driver, DriverError, DriverWait, lastingFailureOf } from "@paddock/compute";
 import { limits, sizes, type WorkspaceId } from "@paddock/contract";
 import { sql } from "@paddock/db";
 import type { ShutdownRequest } from "@paddock/tunnel";
@@ -218,7 +218,7 @@ export class Reconciler {
     if (error instanceof KeyUnavailable && awaited !== awaitedOf(workspace))
       log.warn({ err: error.cause, workspaceId: workspace.id }, error.reason);
     // Until it has a run, a start has no deadline to wait for.
-    const failure = error instanceof DriverError ? error.message : step.kind === "beginRun" && awaited;
+    const failure = lastingFailureOf(error) ?? (step.kind === "beginRun" && awaited);
     if (failure && workspace.desired === "running") {
       const reason = `The machine cannot be started. ${failure}`;
       return void (await database.asSystem((tx) => runs.failRun(tx, workspace, reason)));

@@ -23,7 +23,21 @@ export async function readBody(request: Request, mostBytes: number = limits.apiB
 const hasProtoKey = (value: unknown) =>
   typeof value === "object" && value !== null && Object.hasOwn(value, "__proto__");
 
+/** Each value costs far more to parse and check than its bytes do to read, so they are counted first. */
+function requireFewValues(text: string): void {
+  let values = 1;
+  let isInString = false;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') isInString = !isInString;
+    else if (isInString) at += character === "\\" ? 1 : 0;
+    else if ((character === "," || character === "[" || character === "{") && ++values > limits.apiBodyValues)
+      throw new PaddockError("too_large", `The request body has more than ${limits.apiBodyValues} JSON values.`);
+  }
+}
+
 export function parseJson(text: string): unknown {
+  if (text.length >= limits.apiBodyValues) requireFewValues(text);
   let value: unknown;
   try {
     value = JSON.parse(text);

@@ -1,5 +1,5 @@
 import { PaddockError } from "@paddock/contract";
-import { isOutage } from "@paddock/db";
+import { isOutage, outageWords } from "@paddock/db";
 import type { StoredReply } from "@paddock/identity";
 import type { Logger } from "pino";
 
@@ -9,7 +9,7 @@ export function failureReply(thrown: unknown, requestId: string, log: Logger): S
     thrown instanceof PaddockError
       ? thrown
       : isOutage(thrown)
-        ? new PaddockError("unavailable", "The database cannot be reached.", { cause: thrown })
+        ? new PaddockError("unavailable", `The database ${outageWords(thrown)}.`, { cause: thrown })
         : new PaddockError("internal", "The request failed on the server.", { cause: thrown });
   if (error.status >= 500)
     log[error.code === "internal" ? "error" : "warn"]({ err: error.cause, requestId }, error.message);

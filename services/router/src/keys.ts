@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { limits, PaddockError, type RunId } from "@paddock/contract";
 import type { Db } from "@paddock/db";
+import { noLedger } from "@paddock/ledger";
 import { findModelKey, liveKeysAmong, type ModelKey } from "@paddock/workspaces";
 
 export interface KeyLimits {
@@ -108,7 +109,7 @@ export class Keys {
   /** Asks Postgres, and throws unless the key is live. */
   async verify(key: string): Promise<Holder> {
     const payer = await findModelKey(this.#db, key).catch((cause) => {
-      throw new PaddockError("unavailable", "The ledger cannot be reached, so the provider was not called.", { cause });
+      throw noLedger(cause);
     });
     if (!payer) throw deadKey();
     const holder = this.#holders.get(key) ?? new Holder(payer, this.#limits);

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { PaddockError, type Protocol } from "@paddock/contract";
 import { isOutage } from "@paddock/db";
+import { noLedger } from "@paddock/ledger";
 import { type Exchange, type Sent, sendCount, sendMetered } from "./call.ts";
 import type { Context } from "./context.ts";
 import { sendError } from "./errors.ts";
@@ -85,7 +86,7 @@ export async function handleRequest(
       cause instanceof PaddockError
         ? cause
         : isOutage(cause)
-          ? new PaddockError("unavailable", "The ledger cannot be reached, so the provider was not called.", { cause })
+          ? noLedger(cause)
           : new PaddockError("internal", "The request failed in the router.", { cause });
     if (error.status >= 500) context.log[error.status === 500 ? "error" : "warn"]({ err: error.cause }, error.message);
     if (response.headersSent) response.destroy();

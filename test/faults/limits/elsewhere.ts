@@ -1,0 +1,36 @@
+// The limits that have no case in limits.test.ts: where else each is tried, or why a client cannot try it.
+
+/** A test file, and the start of a test's name in it. */
+export const triedElsewhere = {
+  apiRequestsPerMinute: ["services/api/src/edge.test.ts", "sign-in attempts are limited by address, and calls by user"],
+  signInAttemptsPerMinute: ["services/api/src/edge.test.ts", "sign-in attempts are limited by address"],
+  personalTokensPerMember: ["services/api/src/orgs/access.test.ts", "personal tokens are bounded in life and"],
+  personalTokenDays: ["services/api/src/orgs/access.test.ts", "personal tokens are bounded in life and"],
+  runningWorkspacesPerOrg: ["services/api/src/workspaces/workspaces.test.ts", "a quota counts pending starts"],
+  workspacesPerOrg: ["services/api/src/orgs/policy.test.ts", "50 creates at once under a"],
+  openSessionsPerWorkspace: ["services/api/src/workspaces/sessions.test.ts", "sessions past the limit are refused"],
+  pendingApprovalsPerWorkspace: ["services/api/src/egress/approvals.test.ts", "repeats merge into one request"],
+  logEntriesPerWorkspace: ["services/api/src/egress/rules.test.ts", "the connection log keeps the latest"],
+  requestsPerKeyAtOnce: ["services/router/src/keys.test.ts", "one key's calls at once are limited"],
+  requestsPerKeyPerMinute: ["services/router/src/keys.test.ts", "one key's rate is limited"],
+  openingBytes: ["packages/egress/src/opening.test.ts", "no damage to a hello makes the reader throw"],
+  connectionsAtOnce: ["test/journeys/egress.test.ts", "connections are capped"],
+  execOutputBytes: ["test/journeys/exec.test.ts", "output is cut at its limit"],
+  transcriptBytes: ["test/journeys/sessions.test.ts", "a stop ends an attachment and starts nothing"],
+};
+
+export const notForClients = {
+  "It is a time that Paddock waits, or keeps something for.": `
+    idempotencyHours signInLinkMinutes browserSignInHours cliSignInDays deviceCodeMinutes invitationDays
+    retentionWarningDays drainLingerMs drainMs startTimeoutMs stopGraceMs guestWaitMs emulatedStartTimeoutMs
+    vmShutdownMs imageBuildMs finishTimeoutMs ticketMs approvalWaitMs approvalDays halfClosedIdleMs cloneWaitMs
+    providerSilenceMs holdWaitMs holdLeaseMs storedResponseDays deliveryTimeoutMs deliveryLogDays streamAbandonedMs
+    endedSessionKeptMs`,
+  "It is a default, which a client may replace.": "execDefaultTimeoutMs idleTimeoutMs sessionTimeoutMs setupTimeoutMs",
+  "It is a term in one of Paddock's own decisions.":
+    "vmOverheadBytes hostReserveBytes usefulOutputTokens estimatedTokensPerSecond deliveryAttempts",
+  "It is how much Paddock keeps or shows of something that it does not refuse.": `
+    auditedRefusalsPerDay consoleLogBytes endedSessionsPerWorkspace diffBytes setupLogBytes findingsPerHour
+    excerptCharacters usageReportRows resumableBytes scrollbackLines`,
+  "It bounds the operator's own command line or package registry.": "imagePackages agentPackageBytes",
+};
