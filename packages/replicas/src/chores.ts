@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import { metrics } from "./metrics.ts";
 
 export interface Chore {
   /** Does it now or, if it is under way, once more afterwards. Resolves when that is done. */
@@ -16,7 +17,13 @@ export function chore(log: Logger, name: string, work: () => Promise<unknown>, e
     next ??= current.then(async () => {
       current = next ?? current;
       next = undefined;
-      if (!stopped) await work().catch((err) => log.warn({ err }, `could not ${name}`));
+      if (stopped) return;
+      const observe = metrics.choreSeconds.startTimer({ chore: name });
+      await work().catch((err) => {
+        metrics.choreFailures.inc({ chore: name });
+        log.warn({ err }, `could not ${name}`);
+      });
+      observe();
     });
     return next;
   }

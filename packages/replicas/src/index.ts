@@ -1,9 +1,12 @@
 /**
  * What every running copy of a service needs: to listen, to do chores on a timer, to be found by the others
- * through a lease in Postgres, and to prove that a call comes from one of them.
+ * through a lease in Postgres, to prove that a call comes from one of them, and to tell how it is doing.
  */
 export * from "./chores.ts";
 export * from "./credentials.ts";
 export * from "./draining.ts";
 export * from "./listening.ts";
+export * from "./metrics.ts";
+export * from "./readiness.ts";
 export * from "./registry.ts";
+export * from "./requests.ts";

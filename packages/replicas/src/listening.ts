@@ -21,7 +21,7 @@ function reachable(host: string): string {
 }
 
 /** Listens and returns the URL. Port 0 picks a free one. */
-export async function listen(server: Server, port: number, host = "127.0.0.1"): Promise<string> {
+export async function listen(server: Server, port: number, host = "127.0.0.1", flag = "--port"): Promise<string> {
   // Longer than clients keep an idle connection, so that they never reuse one that is being closed.
   server.keepAliveTimeout = 75_000;
   try {
@@ -29,7 +29,7 @@ export async function listen(server: Server, port: number, host = "127.0.0.1"): 
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;
     const problem = code === "EADDRINUSE" ? "is in use" : `cannot be opened (${code})`;
-    throw new Error(`Port ${port} ${problem}. Choose another with --port, or --port 0 for any free one.`, { cause });
+    throw new Error(`Port ${port} ${problem}. Choose another with ${flag}, or ${flag} 0 for any free one.`, { cause });
   }
   return `http://${reachable(host)}:${(server.address() as AddressInfo).port}`;
 }

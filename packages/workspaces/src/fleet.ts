@@ -1,13 +1,44 @@
 // The operator's view of the installation: counts, and never a workspace's name or contents.
 import { type Fleet, formatCredits, type OrgSummary, type SearchQuery, WorkspaceStatus } from "@paddock/contract";
-import { readPage, sql } from "@paddock/db";
+import { type Db, readPage, sql } from "@paddock/db";
 import type { Caller } from "@paddock/identity";
 import type { WorkspaceDependencies } from "./operations.ts";
 import type { Wakeups } from "./queue.ts";
-import { statusOf, withRuns } from "./records.ts";
+import { statusFrom, withRuns } from "./records.ts";
 
 interface FleetDependencies extends Pick<WorkspaceDependencies, "driver"> {
   wakeups: Pick<Wakeups, "isConnected">;
+}
+
+export async function countFleet(db: Db): Promise<Omit<Fleet, "driver" | "queueConnected">> {
+  const replicas = await db
+    .selectFrom("replicas")
+    .select(["id", "service", "url", sql<boolean>`expires_at > now()`.as("live")])
+    .orderBy("service")
+    .orderBy("id")
+    .execute();
+  const kinds = await withRuns(db)
+    .select(["desired", "failed", "gatewayId"])
+    .select([
+      sql<boolean>`runs.generation = workspaces.generation and ready_at is not null`.as("isReady"),
+      sql<boolean>`deadline_at < now() and ready_at is null`.as("isLate"),
+      sql<boolean>`runs.id is not null`.as("hasRun"),
+      sql<number>`count(*)::int`.as("count"),
+    ])
+    .where("hiddenAt", "is", null)
+    .groupBy(sql`1, 2, 3, 4, 5, 6`)
+    .execute();
+  const count = (test: (kind: (typeof kinds)[number]) => unknown) =>
+    kinds.filter(test).reduce((sum, kind) => sum + kind.count, 0);
+  const liveIds = new Set<string | null>(replicas.filter(({ live }) => live).map(({ id }) => id));
+  return {
+    workspaces: Object.fromEntries(
+      WorkspaceStatus.options.map((status) => [status, count((kind) => statusFrom(kind) === status)]),
+    ) as Fleet["workspaces"],
+    disconnected: count((kind) => statusFrom(kind) === "running" && !liveIds.has(kind.gatewayId)),
+    overdue: count((kind) => statusFrom(kind) === "starting" && kind.isLate),
+    replicas: replicas.map((replica) => ({ ...replica, tunnels: count(({ gatewayId }) => gatewayId === replica.id) })),
+  };
 }
 
 export function fleetOperations(caller: Caller, { driver, wakeups }: FleetDependencies) {
@@ -42,36 +73,12 @@ export function fleetOperations(caller: Caller, { driver, wakeups }: FleetDepend
       }),
 
     health: () =>
-      caller.asOperator(async (tx): Promise<Fleet> => {
-        const replicas = await tx
-          .selectFrom("replicas")
-          .select(["id", "service", "url", sql<boolean>`expires_at > now()`.as("live")])
-          .orderBy("service")
-          .orderBy("id")
-          .execute();
-        const records = await withRuns(tx)
-          .select(["desired", "workspaces.generation", "failed", "readyAt", "gatewayId"])
-          .select([
-            "runs.id as runId",
-            "runs.generation as runGeneration",
-            sql<boolean>`deadline_at < now()`.as("isLate"),
-          ])
-          .where("hiddenAt", "is", null)
-          .execute();
-        const byStatus = Map.groupBy(records, statusOf);
-        const having = (status: WorkspaceStatus) => byStatus.get(status) ?? [];
-        const byGateway = Map.groupBy(records, ({ gatewayId }) => gatewayId);
-        const liveIds = new Set<string | null>(replicas.filter(({ live }) => live).map(({ id }) => id));
-        return {
+      caller.asOperator(
+        async (tx): Promise<Fleet> => ({
           driver: driver.name,
           queueConnected: wakeups.isConnected,
-          workspaces: Object.fromEntries(
-            WorkspaceStatus.options.map((status) => [status, having(status).length]),
-          ) as Fleet["workspaces"],
-          disconnected: having("running").filter(({ gatewayId }) => !liveIds.has(gatewayId)).length,
-          overdue: having("starting").filter(({ isLate, readyAt }) => isLate && !readyAt).length,
-          replicas: replicas.map((replica) => ({ ...replica, tunnels: byGateway.get(replica.id)?.length ?? 0 })),
-        };
-      }),
+          ...(await countFleet(tx)),
+        }),
+      ),
   };
 }

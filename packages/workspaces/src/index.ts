@@ -8,7 +8,7 @@ export * from "./egress/logs.ts";
 export { egressOperations } from "./egress/rules.ts";
 export { execOperations } from "./exec.ts";
 export * from "./findings.ts";
-export { fleetOperations } from "./fleet.ts";
+export { countFleet, fleetOperations } from "./fleet.ts";
 export { GuestClient } from "./guest-client.ts";
 export { openAuthority } from "./keys.ts";
 export type { Masker } from "./masking.ts";

@@ -27,23 +27,25 @@ export const workspaceRecords = (db: Db) =>
 
 export type WorkspaceRecord = Awaited<ReturnType<ReturnType<typeof workspaceRecords>["executeTakeFirstOrThrow"]>>;
 
+type Standing = Pick<WorkspaceRecord, "desired" | "failed"> & { hasRun: boolean; isReady: boolean };
+
 /** The status is not stored: it follows from the intent and the run, so the three cannot disagree. */
-export function statusOf({
+export function statusFrom({ desired, failed, hasRun, isReady }: Standing): WorkspaceStatus {
+  if (desired === "deleted") return "deleting";
+  if (desired === "running") return isReady ? "running" : "starting";
+  if (hasRun) return "stopping";
+  return failed ? "failed" : "stopped";
+}
+
+export const statusOf = ({
   desired,
   generation,
   failed,
   runId,
   runGeneration,
   readyAt,
-}: Pick<
-  WorkspaceRecord,
-  "desired" | "generation" | "failed" | "runId" | "runGeneration" | "readyAt"
->): WorkspaceStatus {
-  if (desired === "deleted") return "deleting";
-  if (desired === "running") return readyAt && runGeneration === generation ? "running" : "starting";
-  if (runId) return "stopping";
-  return failed ? "failed" : "stopped";
-}
+}: Pick<WorkspaceRecord, "desired" | "generation" | "failed" | "runId" | "runGeneration" | "readyAt">) =>
+  statusFrom({ desired, failed, hasRun: Boolean(runId), isReady: Boolean(readyAt) && runGeneration === generation });
 
 /** Null until there is a clone to read. */
 export function repoSummaryOf({

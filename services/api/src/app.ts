@@ -1,7 +1,8 @@
 import { newId, PaddockError } from "@paddock/contract";
-import { sql } from "@paddock/db";
+import { noteRequest, readiness } from "@paddock/replicas";
 import { Hono } from "hono";
 import { html } from "hono/html";
+import { routePath } from "hono/route";
 import { secureHeaders } from "hono/secure-headers";
 import type { ApiEnv } from "./authenticate.ts";
 import { openApiDocument } from "./document.ts";
@@ -35,9 +36,13 @@ export function createApp(deps: ApiDependencies, edge: Edge): Hono<ApiEnv> {
     }),
   );
   app.use(async (context, next) => {
-    context.set("requestId", newId("req"));
+    const [requestId, startedAt] = [newId("req"), performance.now()];
+    context.set("requestId", requestId);
     await next();
-    context.res.headers.set("x-request-id", context.var.requestId);
+    const pattern = routePath(context, -1);
+    const route = pattern === "/*" ? "other" : `${context.req.method} ${pattern}`;
+    noteRequest(deps.log, { service: "api", route, status: context.res.status, requestId, startedAt });
+    context.res.headers.set("x-request-id", requestId);
     if (!context.res.headers.has("cache-control")) context.res.headers.set("cache-control", "no-store");
   });
   app.onError((error, context) => {
@@ -52,9 +57,9 @@ export function createApp(deps: ApiDependencies, edge: Edge): Hono<ApiEnv> {
   });
 
   app.get("/healthz", (context) => context.json({ status: "ok" }));
+  const requireReady = readiness(deps.database.system, deps.wakeups);
   app.get("/readyz", async (context) => {
-    await sql`select`.execute(deps.database.system);
-    if (!deps.wakeups.isConnected) throw new PaddockError("unavailable", "Redis cannot be reached.");
+    await requireReady();
     return context.json({ status: "ok" });
   });
 

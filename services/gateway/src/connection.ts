@@ -6,6 +6,7 @@ import { connect as connectTls, TLSSocket } from "node:tls";
 import { egressPorts, limits, newId, normalizeHost } from "@paddock/contract";
 import { type Destination, formatDestination, routeTo } from "@paddock/egress";
 import { explainRefusal, isRestricted, judgeAddresses } from "@paddock/policy";
+import { metrics } from "@paddock/replicas";
 import { connectionOptions, splice, waitingStatus } from "@paddock/tunnel";
 import type { ConnectionEntry } from "@paddock/workspaces";
 import { dial } from "./dial.ts";
@@ -67,6 +68,7 @@ export class Connection {
       this.end(asRefusal(error));
     }
     this.#log({ endedAt: new Date() });
+    metrics.connections.inc({ verdict: this.#entry.verdict });
   }
 
   /** Cuts it if the rules now forbid it. */

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { ClientHttp2Stream, ClientSessionRequestOptions, IncomingHttpHeaders } from "node:http2";
 import type { Socket } from "node:net";
 import { isId, type ReplicaId } from "@paddock/contract";
-import { isServiceCall } from "@paddock/replicas";
+import { isServiceCall, readiness, sendReadiness } from "@paddock/replicas";
 import { connectionOptions, splice } from "@paddock/tunnel";
 import type { GatewayDependencies } from "./dependencies.ts";
 import type { Tunnels } from "./tunnels.ts";
@@ -13,7 +13,9 @@ function statusIn(headers: IncomingHttpHeaders): number {
   return status >= 200 && status < 600 ? status : 502;
 }
 
-export function inwardServer(gatewayId: ReplicaId, tunnels: Tunnels, { vault }: GatewayDependencies): Server {
+export function inwardServer(gatewayId: ReplicaId, tunnels: Tunnels, { vault, database }: GatewayDependencies): Server {
+  const requireReady = readiness(database.system);
+
   /** The stream to the guest, or a status. */
   async function open(
     request: IncomingMessage,
@@ -30,6 +32,7 @@ export function inwardServer(gatewayId: ReplicaId, tunnels: Tunnels, { vault }: 
   }
 
   async function forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (request.url === "/readyz") return sendReadiness(response, requireReady);
     const stream = await open(request);
     if (typeof stream === "number") return void response.writeHead(stream).end();
     request.pipe(stream);

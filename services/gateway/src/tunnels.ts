@@ -1,6 +1,6 @@
 import type { ClientHttp2Session } from "node:http2";
 import type { ReplicaId, RunId } from "@paddock/contract";
-import { type Chore, chore } from "@paddock/replicas";
+import { type Chore, chore, metrics } from "@paddock/replicas";
 import { closeCodes, openLink, pingEveryMs } from "@paddock/tunnel";
 import { KeyUnavailable } from "@paddock/vault";
 import { admitGuest, readTunnelTerms, releaseTunnel, type TunnelLease, type TunnelTerms } from "@paddock/workspaces";
@@ -91,7 +91,9 @@ export class Tunnels {
       this.#markStale([runId]);
       wakeups.wake(workspaceId);
 
+      metrics.tunnels.inc();
       await closed;
+      metrics.tunnels.dec();
       if (this.#byRun.get(runId) === tunnel) this.#byRun.delete(runId);
       await outward.close();
     } finally {

@@ -11,6 +11,7 @@ import { serve, serviceNames } from "./commands/serve.ts";
 import { signInLink } from "./commands/sign-in-link.ts";
 import { token } from "./commands/token.ts";
 import { up } from "./commands/up.ts";
+import { parseMonitorAddress } from "./monitor.ts";
 import { defaultPorts } from "./wiring.ts";
 
 function parsePort(text: string): number {
@@ -34,11 +35,17 @@ const command = (parent: Command, name: string, description: string) =>
     .option("--state-dir <dir>", "where keys, disks and private servers are kept (default: ~/.local/state/paddock)");
 
 const driver = ["--driver <name>", "what new workspaces run on: sandbox, qemu or ec2", "sandbox"] as const;
+const metrics = [
+  "--metrics <[address:]port>",
+  "serve Prometheus metrics and readiness there, on loopback unless an address is given",
+  parseMonitorAddress,
+] as const;
 const json = ["--json", "print one line of JSON"] as const;
 
 command(program, "up", "Run every service, with a private Postgres and Redis unless others are given")
   .option("--port <number>", "the API's port; 0 picks free ones", parsePort, defaultPorts.api)
   .option(...driver)
+  .option(...metrics)
   .option("--keep-machines", "leave machines running at exit, for the next start to adopt")
   .option("--json", "print one line of JSON when ready, and leave the CLI's login alone")
   .action(up);
@@ -50,6 +57,7 @@ command(program, "serve", "Run one replica of one service")
     parsePort,
   )
   .option(...driver)
+  .option(...metrics)
   .option(...json)
   .action(serve);
 command(program, "migrate", "Make the database ready for this version").action(migrate);

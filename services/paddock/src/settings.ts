@@ -111,7 +111,7 @@ export const Settings = z.object({
   PADDOCK_KEY_REQUESTS_PER_MINUTE: whole(1_000_000_000).default(limits.requestsPerKeyPerMinute),
   PADDOCK_AGENT_VERSIONS: AgentVersions.prefault(""),
   PADDOCK_NPM_REGISTRY: HttpUrl.transform((text) => text.replace(/\/+$/, "")).default("https://registry.npmjs.org"),
-  PADDOCK_LOG_LEVEL: z.enum(["error", "warn", "info"], "must be error, warn or info").default("info"),
+  PADDOCK_LOG_LEVEL: z.enum(["error", "warn", "info", "debug"], "must be error, warn, info or debug").default("info"),
 });
 export type Settings = z.infer<typeof Settings>;
 

@@ -7,15 +7,17 @@ import { nameService } from "@paddock/egress";
 import { Feed } from "@paddock/events";
 import { startGateway } from "@paddock/gateway";
 import { replaceFile } from "@paddock/host";
-import type { Service } from "@paddock/replicas";
+import { readiness, type Service } from "@paddock/replicas";
 import { startRouter } from "@paddock/router";
 import { cacheDir } from "@paddock/setup";
 import { startWorker, stopAllMachines } from "@paddock/worker";
 import { GuestClient, Wakeups } from "@paddock/workspaces";
 import { consoleFolder } from "./assets.ts";
 import type { DriverChoice } from "./drivers.ts";
+import { measure } from "./gauges.ts";
 import type { Installation } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
+import { type MonitorAddress, startMonitor } from "./monitor.ts";
 import type { Settings } from "./settings.ts";
 
 export const defaultPorts = { api: 7700, router: 7701, gateway: 0, guests: 7702 };
@@ -51,7 +53,7 @@ function frontOf(settings: Settings) {
 }
 
 export async function wire(
-  { settings, state, log, started }: Invocation,
+  { settings, state, log, started, interruption }: Invocation,
   { database, vault }: Installation,
   { isAlone = false } = {},
 ) {
@@ -60,7 +62,26 @@ export async function wire(
   // Services that share a process reach each other over loopback, so only the API is opened.
   const shared = { database, vault, feed, log, drain, host: isAlone ? settings.PADDOCK_HOST : "127.0.0.1" };
 
+  /** What this process has started, which its monitor reports on. */
+  const uses: { wakeups?: Wakeups; worker?: true } = {};
+
   return {
+    /** Start it before the services, so that it answers while they drain. */
+    monitor(address: MonitorAddress) {
+      const requireStores = readiness(database.system, {
+        get isConnected() {
+          return uses.wakeups?.isConnected ?? true;
+        },
+      });
+      return startMonitor(address, {
+        measure: () => measure(requireStores, state.path, uses.worker && database.system),
+        async requireReady() {
+          if (interruption.signal.aborted) throw new Error("It is stopping.");
+          await requireStores();
+        },
+      });
+    },
+
     router(port: number) {
       const keyLimits = {
         atOnce: settings.PADDOCK_KEY_CONCURRENCY,
@@ -73,6 +94,7 @@ export async function wire(
     withRedis(redisUrl: string) {
       const queue = { redisUrl, installationId: vault.installationId };
       const wakeups = started.adopt(new Wakeups(queue, log), (opened) => opened.close());
+      uses.wakeups = wakeups;
       const guests = started.adopt(new GuestClient(vault), (opened) => opened.close());
       const network = { internalHosts: settings.PADDOCK_INTERNAL_HOSTS, ...nameService(settings.PADDOCK_DNS_SERVERS) };
       const smtp = settings.PADDOCK_SMTP_URL
@@ -111,6 +133,7 @@ export async function wire(
           ),
         /** A worker for each driver, which sweeps for that one. */
         async workers(drivers: Driver[]): Promise<Service> {
+          uses.worker = true;
           const workers = await Promise.all(
             drivers.map((driver) => startWorker({ ...deps, driver, otherDrivers: drivers })),
           );

@@ -3,9 +3,11 @@ import { PaddockError } from "@paddock/contract";
 import { release } from "@paddock/ledger";
 import { allowsModel } from "@paddock/policy";
 import { recordStored } from "@paddock/providers";
+import { metrics } from "@paddock/replicas";
 import type { ModelKey } from "@paddock/workspaces";
 import { billFor, type Call } from "./bill.ts";
 import type { Context } from "./context.ts";
+import { requestIdHeader } from "./errors.ts";
 import { addStoredInput, countInput } from "./input-bound.ts";
 import type { Seat } from "./keys.ts";
 import { findOfferAfresh } from "./models.ts";
@@ -42,7 +44,7 @@ function briefly(work: Promise<unknown>): Promise<unknown> {
 
 async function conclude(
   context: Context,
-  { payer, seat }: Exchange,
+  { payer, seat, response }: Exchange,
   call: Call,
   meter: Meter,
   relay: Relay,
@@ -55,8 +57,11 @@ async function conclude(
   );
   await relay.ended;
   cashier.leases.drop(call.hold.id);
-  if (relay.failure?.code === "provider_failed")
-    log.warn({ err: relay.failure.cause, workspaceId: payer.workspaceId }, relay.failure.message);
+  if (relay.failure?.code === "provider_failed") {
+    metrics.providerFailures.inc({ provider: call.hold.provider });
+    const requestId = response.getHeader(requestIdHeader);
+    log.warn({ err: relay.failure.cause, requestId, workspaceId: payer.workspaceId }, relay.failure.message);
+  }
 
   const settled = cashier.settlements.add(billFor(call, meter, relay.mayBeBilled, performance.now() - startedAt));
   const stored = meter.stored?.() ?? [];

@@ -3,7 +3,7 @@ import type { Database } from "@paddock/db";
 import type { Feed } from "@paddock/events";
 import { Cashier } from "@paddock/ledger";
 import { Directory } from "@paddock/providers";
-import { chore, type DrainTimes } from "@paddock/replicas";
+import { chore, type DrainTimes, readiness } from "@paddock/replicas";
 import type { Vault } from "@paddock/vault";
 import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
@@ -50,6 +50,7 @@ export async function openContext({ database, vault, feed, log, keyLimits }: Rou
     screened: new LRUCache<string, string[]>({ max: 100_000 }),
     db,
     log,
+    requireReady: readiness(db),
     directory,
     reloadProviders: reload.run,
     keys,

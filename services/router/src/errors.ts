@@ -23,6 +23,9 @@ const openAiCodes: Partial<Record<ErrorCode, string>> = {
   rate_limited: "rate_limit_exceeded",
 };
 
+/** `x-request-id` is the provider's own, which is passed on. */
+export const requestIdHeader = "x-paddock-request-id";
+
 /** An error of ours, in the calling protocol's own shape. */
 export function errorBody(protocol: Protocol, { code, status, message }: PaddockError): string {
   if (protocol === "anthropic") {

@@ -1,10 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { PaddockError, type Protocol } from "@paddock/contract";
+import { newId, PaddockError, type Protocol } from "@paddock/contract";
 import { isOutage } from "@paddock/db";
 import { noLedger } from "@paddock/ledger";
+import { metrics, noteRequest, sendReadiness } from "@paddock/replicas";
 import { type Exchange, type Sent, sendCount, sendMetered } from "./call.ts";
 import type { Context } from "./context.ts";
-import { sendError } from "./errors.ts";
+import { requestIdHeader, sendError } from "./errors.ts";
 import { type Holder, keyIn } from "./keys.ts";
 import { listModels } from "./models.ts";
 import type { Adapter } from "./protocols/adapter.ts";
@@ -76,11 +77,15 @@ export async function handleRequest(
 ): Promise<void> {
   const [path = ""] = (request.url ?? "").split("?", 1);
   if (path === "/healthz") return void response.end();
+  if (path === "/readyz") return sendReadiness(response, context.requireReady);
+  const [route, requestId, startedAt] = [`${request.method} ${path}`, newId("req"), performance.now()];
+  response.setHeader(requestIdHeader, requestId);
   const isAnthropic =
     path.startsWith("/v1/messages") || (path === "/v1/models" && "anthropic-version" in request.headers);
   const protocol = isAnthropic ? "anthropic" : "openai";
+  metrics.modelCalls.inc();
   try {
-    await serve(context, `${request.method} ${path}`, protocol, request, response);
+    await serve(context, route, protocol, request, response);
   } catch (cause) {
     const error =
       cause instanceof PaddockError
@@ -88,8 +93,13 @@ export async function handleRequest(
         : isOutage(cause)
           ? noLedger(cause)
           : new PaddockError("internal", "The request failed in the router.", { cause });
-    if (error.status >= 500) context.log[error.status === 500 ? "error" : "warn"]({ err: error.cause }, error.message);
+    if (error.status >= 500)
+      context.log[error.status === 500 ? "error" : "warn"]({ err: error.cause, requestId }, error.message);
     if (response.headersSent) response.destroy();
     else sendError(response, protocol, error);
+  } finally {
+    metrics.modelCalls.dec();
+    const known = served.includes(route) ? route : "other";
+    noteRequest(context.log, { service: "router", route: known, status: response.statusCode, requestId, startedAt });
   }
 }

@@ -2,6 +2,7 @@ import type { Service } from "@paddock/replicas";
 import { chooseDriver, driversInUse, openDriver } from "../drivers.ts";
 import { openInstallation } from "../installation.ts";
 import { invoke, keep, type StateOptions } from "../invocation.ts";
+import type { MonitorAddress } from "../monitor.ts";
 import { runningServer } from "../servers/locate.ts";
 import { defaultPorts, wire } from "../wiring.ts";
 
@@ -10,6 +11,7 @@ export const serviceNames = ["api", "router", "gateway", "worker"] as const;
 export interface ServeOptions extends StateOptions {
   port?: number;
   driver: string;
+  metrics?: MonitorAddress;
   json?: true;
 }
 
@@ -30,10 +32,13 @@ export function serve(name: (typeof serviceNames)[number], options: ServeOptions
       return services.workers(await driversInUse(driver, invocation, installation));
     }
 
+    const monitor = options.metrics && keep(invocation.started, await wiring.monitor(options.metrics));
     const { url = null } = keep(invocation.started, await start());
     invocation.interruption.trap();
     console.log(
-      options.json ? JSON.stringify({ service: name, url }) : `The ${name} is ready${url ? ` at ${url}` : ""}.`,
+      options.json
+        ? JSON.stringify({ service: name, url, monitorUrl: monitor?.url })
+        : `The ${name} is ready${url ? ` at ${url}` : ""}.`,
     );
     await invocation.interruption.wait();
   });

@@ -8,6 +8,7 @@ import { commandName } from "../assets.ts";
 import { chooseDriver, driversInUse } from "../drivers.ts";
 import { openInstallation, operatorOf } from "../installation.ts";
 import { type Invocation, invoke, keep, type StateOptions } from "../invocation.ts";
+import type { MonitorAddress } from "../monitor.ts";
 import { adoptProviderKeys, findProviderKeys } from "../provider-keys.ts";
 import { runningServer } from "../servers/locate.ts";
 import { postgresMajorOf, startPostgres } from "../servers/postgres.ts";
@@ -18,6 +19,7 @@ import { wire } from "../wiring.ts";
 export interface UpOptions extends StateOptions {
   port: number;
   driver: string;
+  metrics?: MonitorAddress;
   keepMachines?: true;
   json?: true;
 }
@@ -78,6 +80,7 @@ export function up(options: UpOptions): Promise<void> {
     if (!(await waitUntil(() => services.wakeups.isConnected, redisWithinMs))) {
       throw new Error("Redis cannot be reached. Check REDIS_URL.");
     }
+    const monitor = options.metrics && keep(started, await wiring.monitor(options.metrics));
     const api = keep(started, await services.api(choice, options.port));
     // Guests find the router through the gateway, so any port will do if the next one is taken.
     const router = keep(started, await wiring.router(options.port && options.port + 1).catch(() => wiring.router(0)));
@@ -95,10 +98,12 @@ export function up(options: UpOptions): Promise<void> {
           signInUrl,
           token: operator.token,
           orgId: operator.orgId,
+          monitorUrl: monitor?.url,
         }),
       );
     } else {
       notes.push(signCliIn(api.url, operator, state.path));
+      if (monitor) notes.push(`Metrics are at ${monitor.url}/metrics.`);
       const [balance, hasProvider] = [await readBalance(db, operator.orgId), await hasProviders(db)];
       console.log(welcomeText({ apiUrl: api.url, signInUrl, stateDir: state.path, balance, hasProvider, notes }));
     }

@@ -1,0 +1,37 @@
+// The metrics that are read when they are asked for.
+import { statfs } from "node:fs/promises";
+import { type Db, sql } from "@paddock/db";
+import { countFleet } from "@paddock/workspaces";
+import { Gauge } from "prom-client";
+
+const gauge = (name: string, help: string, ...labelNames: string[]) =>
+  new Gauge({ name: `paddock_${name}`, help, labelNames });
+
+const ready = gauge("ready", "1 while this process can reach the stores that it needs.");
+const freeBytes = gauge("state_free_bytes", "Room on the disk that holds the state directory.");
+const workspaces = gauge("workspaces", "The installation's workspaces.", "status");
+const waiting = gauge("waiting", "What the installation has yet to settle or deliver.", "what");
+
+async function measureInstallation(db: Db): Promise<void> {
+  const fleet = await countFleet(db);
+  const { rows } = await sql<Record<string, number>>`select
+    (select count(*)::int from holds) as holds,
+    (select count(*)::int from deliveries where status = 'pending') as deliveries`.execute(db);
+  for (const [status, count] of Object.entries(fleet.workspaces)) workspaces.set({ status }, count);
+  for (const [what, count] of Object.entries({ ...rows[0], tunnels: fleet.disconnected, starts: fleet.overdue }))
+    waiting.set({ what }, count);
+}
+
+/** Only a process that has a worker gives `db`, so that the others do not repeat the installation's figures. */
+export async function measure(requireReady: () => Promise<void>, stateDir: string, db?: Db): Promise<void> {
+  const { bavail, bsize } = await statfs(stateDir);
+  freeBytes.set(bavail * bsize);
+  try {
+    await requireReady();
+    if (db) await measureInstallation(db);
+    ready.set(1);
+  } catch {
+    ready.set(0);
+    for (const stale of [workspaces, waiting]) stale.reset();
+  }
+}
