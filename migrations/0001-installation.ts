@@ -1,4 +1,6 @@
-export default `
+/** What a dump leaves out, or ties to its owner's name. A restore runs these again. */
+export const roles = {
+  create: `
 -- Roles belong to the whole server, which may hold another installation already.
 do $$
 declare name text;
@@ -14,9 +16,13 @@ begin
       execute format('grant %I to current_user', name);
     end;
   end loop;
-end $$;
+end $$;`,
+  shareLaterTables: "alter default privileges grant select, insert, update, delete on tables to paddock_system;",
+};
 
-alter default privileges grant select, insert, update, delete on tables to paddock_system;
+export default `${roles.create}
+
+${roles.shareLaterTables}
 
 create function tenant_org_ids() returns text[] language sql stable as $$
   select string_to_array(current_setting('paddock.org_ids', true), ',')

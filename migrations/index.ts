@@ -16,6 +16,9 @@ import teams from "./0012-teams.ts";
 import untrustedContent from "./0013-untrusted-content.ts";
 import access from "./0014-access.ts";
 import scale from "./0015-scale.ts";
+import restores from "./0016-restores.ts";
+
+export { roles } from "./0001-installation.ts";
 
 const step = (statements: string): Migration => ({
   up: async (db) => {
@@ -39,4 +42,5 @@ export const migrations = {
   "0013-untrusted-content": step(untrustedContent),
   "0014-access": step(access),
   "0015-scale": step(scale),
+  "0016-restores": step(restores),
 };

@@ -1,4 +1,5 @@
 /** Disks and machines. A driver knows nothing of workspaces' records, and every one of its calls can be repeated. */
+export * from "./disk-copies.ts";
 export type * from "./driver.ts";
 export { DriverError, DriverWait, lastingFailureOf } from "./driver.ts";
 export { guestEtc } from "./guest-etc.ts";

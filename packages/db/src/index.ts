@@ -3,8 +3,9 @@
  * schema, `system` sees every row, and `tenant` sees only the organizations that its transaction names.
  */
 export { sql } from "kysely";
+export * from "./copies.ts";
 export * from "./database.ts";
 export * from "./failures.ts";
-export * from "./migrate.ts";
+export { createDatabase, type Migrations, migrate, pendingMigrations } from "./migrate.ts";
 export * from "./pages.ts";
 export type * from "./tables.ts";

@@ -4,7 +4,7 @@ import { type Db, kyselyOver, openPool } from "./database.ts";
 
 export type Migrations = Record<string, Migration>;
 
-async function asMigrator<T>(url: string, work: (db: Db) => Promise<T>): Promise<T> {
+export async function asMigrator<T>(url: string, work: (db: Db) => Promise<T>): Promise<T> {
   const db = kyselyOver(openPool(url, 1));
   try {
     return await work(db);

@@ -53,7 +53,13 @@ interface Ec2Resource {
 
 /** The schema that migrations/ builds. A test compares the two, column by column. */
 export interface Tables {
-  installation: { id: string; wrappedKey: Buffer; rootKeyId: Generated<string>; createdAt: Generated<Date> };
+  installation: {
+    id: string;
+    restoredAt: Date | null;
+    wrappedKey: Buffer;
+    rootKeyId: Generated<string>;
+    createdAt: Generated<Date>;
+  };
   replicas: { id: ReplicaId; service: "gateway" | "router"; url: string; expiresAt: Date };
 
   dataKeys: { orgId: OrgId; wrappedKey: Buffer; rootKeyId: Generated<string> };

@@ -7,5 +7,6 @@ export * from "./account.ts";
 export * from "./detached.ts";
 export * from "./files.ts";
 export * from "./lock.ts";
+export * from "./pipes.ts";
 export * from "./programs.ts";
 export * from "./wait.ts";

@@ -4,5 +4,5 @@
  * install, it names with the exact command.
  */
 export { cacheDir } from "./cache.ts";
-export { type Finding, inspectHost, type Programs, requirePrerequisites } from "./inspect.ts";
+export { type Finding, inspectHost, type Programs, requirePrerequisites, versionOf } from "./inspect.ts";
 export type { Need } from "./prerequisites.ts";

@@ -30,7 +30,7 @@ export type Programs = (
     | "socat",
 ) => string;
 
-async function versionOf(program: string): Promise<number> {
+export async function versionOf(program: string): Promise<number> {
   const output = await runProgram([program, "--version"]).catch(() => "");
   return Number(/\d+(\.\d+)?/.exec(output)?.[0]);
 }

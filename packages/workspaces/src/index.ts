@@ -22,6 +22,7 @@ export { sharingOperations } from "./people/sharing.ts";
 export { consumeWakeups, type QueueSettings, Wakeups } from "./queue.ts";
 export { Reconciler, type ReconcilerDependencies } from "./reconciler.ts";
 export { repoConfigOperations } from "./repo-config/operations.ts";
+export * from "./restores.ts";
 export { enforceRetention, previewRetention } from "./retention.ts";
 export { retireRuns } from "./runs.ts";
 export { type Scrubber, scrubberOf } from "./scrubbing.ts";
@@ -30,7 +31,7 @@ export { type SessionDependencies, sessionOperations } from "./sessions/operatio
 export { lookAgain } from "./sessions/steward.ts";
 export * from "./sessions/tickets.ts";
 export { setupOperations } from "./setup/operations.ts";
-export { endMachine, sweep, unknownDisks, unsettledWorkspaces } from "./sweep.ts";
+export { endMachine, strayMachines, sweep, unknownDisks, unsettledWorkspaces } from "./sweep.ts";
 export { templateOperations } from "./templates.ts";
 export * from "./tunnels.ts";
 export { variableOperations } from "./variables.ts";

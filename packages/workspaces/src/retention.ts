@@ -15,6 +15,7 @@ import { emitEvent } from "@paddock/events";
 import { type Caller, lockPolicy, readOrgPolicy } from "@paddock/identity";
 import { changeIntent } from "./intent.ts";
 import type { Wakeups } from "./queue.ts";
+import { awaitsConfirmation } from "./restores.ts";
 
 const dayMs = 86_400_000;
 const ago = (days: number) => fromNow(-days * dayMs);
@@ -110,6 +111,7 @@ async function enforce(tx: Tx, orgId: OrgId, policy: Policy) {
 }
 
 export async function enforceRetention(database: Database, wakeups: Pick<Wakeups, "wake">): Promise<void> {
+  if (await awaitsConfirmation(database.system)) return;
   const orgs = await database.system
     .selectFrom("orgs")
     .select("id")

@@ -5,6 +5,7 @@ import type { Logger } from "pino";
 import { seemsIdle } from "./idle.ts";
 import type { Wakeups } from "./queue.ts";
 import { withRuns } from "./records.ts";
+import { awaitsConfirmation } from "./restores.ts";
 
 /** A minute has passed unsettled or, before the launch, none is held yet. */
 export const owesMachineTime = sql<boolean>`
@@ -49,17 +50,24 @@ export const endMachine = (driver: Driver, runId: RunId): Promise<boolean> =>
     (error) => (error instanceof DriverWait ? false : Promise.reject(error)),
   );
 
+/** The machines that no unfinished run accounts for. */
+export async function strayMachines(db: Db, driver: Driver): Promise<RunId[]> {
+  // A run is committed before its machine exists, so reading the runs after the listing cannot miss one.
+  const machines = await driver.listMachines();
+  if (machines.length === 0) return [];
+  const { rows } = await sql<{ id: RunId }>`
+    select id from unnest(${machines}::text[]) as machine (id)
+    where not exists (select from runs where runs.id = machine.id and finished_at is null)`.execute(db);
+  return rows.map(({ id }) => id);
+}
+
 /** Finds lost jobs, missed deadlines, and machines that no unfinished run accounts for. */
 export async function sweep(db: Db, driver: Driver, wakeups: Pick<Wakeups, "wake">, log: Logger): Promise<void> {
   for (const id of await unsettledWorkspaces(db, driver)) wakeups.wake(id);
 
-  // A run is committed before its machine exists, so reading the runs after the listing cannot miss one.
-  const machines = await driver.listMachines();
-  if (machines.length === 0) return;
-  const { rows: strays } = await sql<{ id: RunId }>`
-    select id from unnest(${machines}::text[]) as machine (id)
-    where not exists (select from runs where runs.id = machine.id and finished_at is null)`.execute(db);
-  for (const { id } of strays) {
+  const strays = await strayMachines(db, driver);
+  if (strays.length === 0 || (await awaitsConfirmation(db))) return;
+  for (const id of strays) {
     if ((await driver.observeMachine(id)).state !== "absent")
       log.warn({ runId: id }, "removing a machine that has no run");
     await endMachine(driver, id);

@@ -7,6 +7,7 @@ import { grantCredit } from "@paddock/ledger";
 import { migrations } from "@paddock/migrations";
 import { installationIdOf, type Keeper, keyFile, kmsKeeper, lazyKeyFile, Vault } from "@paddock/vault";
 import type { Invocation } from "./invocation.ts";
+import type { StateDir } from "./state-dir.ts";
 
 export interface Installation {
   database: Database;
@@ -17,7 +18,7 @@ export interface Installation {
 
 const firstCredits = 10_000n * microsPerCredit;
 
-function explain(cause: unknown): never {
+export function explain(cause: unknown): never {
   const { message, code } = cause as NodeJS.ErrnoException;
   if (isOutage(cause)) throw new Error(`Postgres cannot be reached (${code}). Check DATABASE_URL.`, { cause });
   throw /^(28|3D|42501)/.test(code ?? "")
@@ -32,6 +33,15 @@ export function keepersOf({ settings, state }: Invocation, { create }: { create:
   return [create ? keyFile(path, { create }) : lazyKeyFile(path), kms];
 }
 
+/** With another database, the sweep would take this directory's machines for strays. */
+export function requireOwnDatabase(state: StateDir, installationId: string | undefined): void {
+  const expected = readIfPresent(state.file("installation"))?.trim();
+  if (expected && expected !== installationId)
+    throw new Error(
+      `The state directory ${state.path} belongs to another database. Check DATABASE_URL and --state-dir.`,
+    );
+}
+
 /** Only with `upgrade` does it migrate, or accept a database that has no installation yet. */
 export async function openDatabase({ state, started }: Invocation, url: string, { upgrade }: { upgrade: boolean }) {
   const notReady = new Error("The database is not ready for this version of Paddock. Run: paddock migrate");
@@ -39,14 +49,8 @@ export async function openDatabase({ state, started }: Invocation, url: string, 
   const applied = upgrade ? await migrate(url, migrations).catch(explain) : [];
   const database = started.adopt(new Database(url), (opened) => opened.close());
 
-  // With another database, the sweep would take this directory's machines for strays.
-  const expected = readIfPresent(state.file("installation"))?.trim();
   const found = await installationIdOf(database.system);
-  if (expected && expected !== found) {
-    throw new Error(
-      `The state directory ${state.path} belongs to another database. Check DATABASE_URL and --state-dir.`,
-    );
-  }
+  requireOwnDatabase(state, found);
   if (!found && !upgrade) throw notReady;
   return { database, applied, isNew: !found };
 }

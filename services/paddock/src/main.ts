@@ -1,12 +1,14 @@
 /** The operator's command. It alone imports the services, and wires them together. */
-import { Argument, Command, CommanderError, InvalidArgumentError } from "commander";
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
+import { backup } from "./commands/backup.ts";
 import { consoleLog } from "./commands/console-log.ts";
 import { doctor } from "./commands/doctor.ts";
 import { imageBuild, parseMirror, parsePackages } from "./commands/image-build.ts";
 import { keysRotate } from "./commands/keys-rotate.ts";
 import { ledgerVerify } from "./commands/ledger-verify.ts";
 import { migrate } from "./commands/migrate.ts";
+import { restore } from "./commands/restore.ts";
 import { serve, serviceNames } from "./commands/serve.ts";
 import { signInLink } from "./commands/sign-in-link.ts";
 import { token } from "./commands/token.ts";
@@ -61,6 +63,16 @@ command(program, "serve", "Run one replica of one service")
   .option(...json)
   .action(serve);
 command(program, "migrate", "Make the database ready for this version").action(migrate);
+command(program, "backup", "Copy a stopped installation: its database, root key and disks")
+  .argument("<folder>", "a new or empty folder")
+  .action(backup);
+command(program, "restore", "Make an installation from a backup, in a new state directory")
+  .argument("[folder]", "what `backup` made")
+  .option("--check", "only check that the backup is whole")
+  .addOption(
+    new Option("--confirm", "let removals go on, once the restored installation looks right").conflicts("check"),
+  )
+  .action(restore);
 command(program, "doctor", "Check each prerequisite, and name the remedy")
   .option(...driver)
   .option(...json)

@@ -1,10 +1,11 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { isSystemPath } from "@paddock/compute";
-import { lockFile, shellWords } from "@paddock/host";
+import { lockFile, replaceFile, shellWords, syncToDisk } from "@paddock/host";
 
-type Entry = "lock" | "root.key" | "installation" | "api-url" | "image.json" | "postgres" | "redis" | "tunnels";
+type Entry =
+  "lock" | "restoring" | "root.key" | "installation" | "api-url" | "image.json" | "postgres" | "redis" | "tunnels";
 
 const refusal = (path: string, problem: string) => new Error(`The state directory ${path} ${problem}`);
 
@@ -50,6 +51,8 @@ export class StateDir {
         throw refusal(path, `is open to other users. Use a new folder, or run: ${shellWords("chmod", "700", path)}`);
       chmodSync(path, 0o700);
     }
+    if (existsSync(this.file("restoring")))
+      throw refusal(path, "holds an unfinished restore. Unless that is still running, remove it and restore again.");
   }
 
   file(name: Entry): string {
@@ -62,6 +65,15 @@ export class StateDir {
     mkdirSync(folder, { recursive: true });
     chmodSync(folder, 0o755);
     return folder;
+  }
+
+  /** Makes every other command refuse this directory, until the function that it returns is called. */
+  beginRestore(): () => void {
+    replaceFile(this.file("restoring"), "", { durable: true });
+    return () => {
+      rmSync(this.file("restoring"));
+      syncToDisk(this.path);
+    };
   }
 
   /** Whoever has this lock runs the private servers. Returns nothing if another process has it. */

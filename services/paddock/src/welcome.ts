@@ -1,4 +1,5 @@
 import { type Balance, parseCredits } from "@paddock/contract";
+import { shellWords } from "@paddock/host";
 import { commandName } from "./assets.ts";
 
 export interface Welcome {
@@ -45,3 +46,6 @@ export function welcomeText({ apiUrl, signInUrl, stateDir, balance, hasProvider,
     "Ctrl-C stops Paddock.",
   ].join("\n");
 }
+
+export const restoreNote = (stateDir: string) =>
+  `After a restore, retention deletes nothing and unknown machines are left, until you run:\n  ${commandName("paddock")} restore --confirm --state-dir ${shellWords(stateDir)}`;

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { RunId } from "@paddock/contract";
 import { lockConnections } from "@paddock/db";
 import {
+  awaitsConfirmation,
   endMachine,
   Reconciler,
   type ReconcilerDependencies,
   retireRuns,
+  strayMachines,
   unsettledWorkspaces,
 } from "@paddock/workspaces";
 
@@ -17,7 +20,9 @@ const goneCheckMs = 500;
  */
 export async function stopAllMachines(deps: ReconcilerDependencies): Promise<void> {
   const { database, driver, log } = deps;
+  let spared: RunId[] = [];
   try {
+    if (await awaitsConfirmation(database.system)) spared = await strayMachines(database.system, driver);
     await retireRuns(database, "Paddock was stopped, and is starting this workspace again.");
     const reconciler = new Reconciler(deps);
     const waiting = (await unsettledWorkspaces(database.system, driver)).values();
@@ -30,7 +35,8 @@ export async function stopAllMachines(deps: ReconcilerDependencies): Promise<voi
   }
   // Whatever Postgres did, nothing is left running.
   for (const deadline = performance.now() + goneWithinMs; performance.now() < deadline; await sleep(goneCheckMs)) {
-    const areGone = await Promise.all((await driver.listMachines()).map((runId) => endMachine(driver, runId)));
+    const machines = (await driver.listMachines()).filter((runId) => !spared.includes(runId));
+    const areGone = await Promise.all(machines.map((runId) => endMachine(driver, runId)));
     if (areGone.every(Boolean)) return;
   }
   throw new Error(`Some machines of the ${driver.name} driver have not ended. The next start of Paddock ends them.`);

@@ -5,6 +5,7 @@ import { endProcess, lockFile, type ProcessRecord, startDetached, waitUntil } fr
 import type { BootSettings } from "@paddock/tunnel";
 import { type Driver, DriverError } from "../driver.ts";
 import { MachineRecords } from "../machine-records.ts";
+import { placesOf } from "../places.ts";
 import { bootCommand, guestTunnelFolder } from "./boot.ts";
 import { applyLimits, type Limit, ownMembership, planLimits, removeLimits } from "./cgroups.ts";
 import { sandboxDisks } from "./disks.ts";
@@ -29,7 +30,7 @@ const unmountMs = 10_000;
 
 /** Machines are Linux namespaces on this host, and disks are gocryptfs folders in the state directory. */
 export function sandboxDriver({ stateDir, ...settings }: SandboxSettings): Driver {
-  const [disksFolder, machinesFolder] = [join(stateDir, "disks"), join(stateDir, "machines")];
+  const { disksFolder, machinesFolder } = placesOf("sandbox", stateDir);
   for (const folder of [disksFolder, machinesFolder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const { folderOf: diskFolderOf, ...disks } = sandboxDisks(disksFolder, settings.gocryptfs);
   const machines = new MachineRecords<Notes>(machinesFolder);

@@ -4,6 +4,7 @@ import { createSignInLink, type Operator } from "@paddock/identity";
 import { readBalance } from "@paddock/ledger";
 import { hasProviders } from "@paddock/providers";
 import { type Need, type Programs, requirePrerequisites } from "@paddock/setup";
+import { awaitsConfirmation } from "@paddock/workspaces";
 import { commandName } from "../assets.ts";
 import { chooseDriver, driversInUse } from "../drivers.ts";
 import { openInstallation, operatorOf } from "../installation.ts";
@@ -13,7 +14,7 @@ import { adoptProviderKeys, findProviderKeys } from "../provider-keys.ts";
 import { runningServer } from "../servers/locate.ts";
 import { postgresMajorOf, startPostgres } from "../servers/postgres.ts";
 import { startRedis } from "../servers/redis.ts";
-import { welcomeText } from "../welcome.ts";
+import { restoreNote, welcomeText } from "../welcome.ts";
 import { wire } from "../wiring.ts";
 
 export interface UpOptions extends StateOptions {
@@ -72,6 +73,7 @@ export function up(options: UpOptions): Promise<void> {
     const db = installation.database.system;
     const operator = await operatorOf(installation);
     const notes = await adoptProviderKeys(installation, providerKeys);
+    if (await awaitsConfirmation(db)) notes.push(restoreNote(state.path));
     const drivers = await driversInUse(driver, invocation, installation);
 
     interruption.signal.throwIfAborted();

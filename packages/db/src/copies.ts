@@ -1,0 +1,28 @@
+// What a backup and a restore ask of a database, whichever version its schema is at.
+import { sql } from "kysely";
+import { asMigrator } from "./migrate.ts";
+
+export interface Survey {
+  postgresMajor: number;
+  isEmpty: boolean;
+  /** Connections of other Paddock processes. */
+  users: number;
+  installationId: string | undefined;
+}
+
+export const surveyDatabase = (url: string) =>
+  asMigrator(url, async (db): Promise<Survey> => {
+    const { rows } = await sql<Omit<Survey, "installationId"> & { isOurs: boolean }>`
+      select current_setting('server_version_num')::int / 10000 as postgres_major,
+        not exists (select from pg_tables where schemaname = current_schema) as is_empty,
+        to_regclass('installation') is not null and to_regclass('kysely_migration') is not null as is_ours,
+        (select count(*)::int from pg_stat_activity where datname = current_database()
+          and application_name = 'paddock' and pid <> pg_backend_pid()) as users`.execute(db);
+    if (!rows[0]) throw new Error("Postgres did not describe the database");
+    const { isOurs, ...survey } = rows[0];
+    const installation = isOurs ? await db.selectFrom("installation").select("id").executeTakeFirst() : undefined;
+    return { ...survey, installationId: installation?.id };
+  });
+
+export const runAsMigrator = (url: string, statements: string) =>
+  asMigrator(url, async (db) => void (await sql.raw(statements).execute(db)));

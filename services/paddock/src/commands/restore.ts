@@ -1,0 +1,111 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { writeDisk } from "@paddock/compute";
+import { surveyDatabase } from "@paddock/db";
+import { replaceFile, runProgram, shellWords } from "@paddock/host";
+import { migrations } from "@paddock/migrations";
+import { requirePrerequisites, versionOf } from "@paddock/setup";
+import { confirmRestore, recordRestore } from "@paddock/workspaces";
+import type { Command } from "commander";
+import { commandName } from "../assets.ts";
+import { loadDatabase } from "../backup/dump.ts";
+import { BackupFolder, diskOfFile, dumpFile, type Manifest, stateFiles, summaryOf } from "../backup/folder.ts";
+import { explain, openInstallation } from "../installation.ts";
+import { type Invocation, invoke, keep, type StateOptions } from "../invocation.ts";
+import { runningServer } from "../servers/locate.ts";
+import { startPostgres } from "../servers/postgres.ts";
+import { restoreNote } from "../welcome.ts";
+import { onInstallation } from "./installed.ts";
+
+export interface RestoreOptions extends StateOptions {
+  check?: true;
+  confirm?: true;
+}
+
+async function checkedManifest(folder: BackupFolder): Promise<Manifest> {
+  const manifest = folder.manifest();
+  const unknown = manifest.migrations.filter((name) => !(name in migrations));
+  if (unknown.length > 0)
+    throw new Error(`The backup was made by a newer Paddock (${unknown.join(", ")}). Upgrade this one.`);
+  await folder.verify(manifest);
+  return manifest;
+}
+
+/** The PostgreSQL to load it with: the version of a given server, or else any that is no older than the backup's. */
+async function postgresFor({ settings }: Invocation, { postgresMajor: least }: Manifest): Promise<string> {
+  const find = async (postgresMajor?: number) =>
+    (await requirePrerequisites({ needs: ["database"], postgresMajor, mayUseApt: false }))("postgres");
+  if (!settings.DATABASE_URL) {
+    const usual = await find();
+    return (await versionOf(usual)) >= least ? usual : find(least);
+  }
+  const { isEmpty, postgresMajor } = await surveyDatabase(settings.DATABASE_URL).catch(explain);
+  if (!isEmpty) throw new Error("The database of DATABASE_URL has tables. A restore needs an empty one.");
+  if (postgresMajor < least)
+    throw new Error(`The backup needs PostgreSQL ${least} or later, and DATABASE_URL names ${postgresMajor}.`);
+  return find(postgresMajor);
+}
+
+/** Returns the disks that lack files: one guest's endless path must not cost the others their restore. */
+async function restoreDisks({ state }: Invocation, folder: BackupFolder, { files }: Manifest): Promise<string[]> {
+  const partial: string[] = [];
+  for (const { name } of files) {
+    const disk = diskOfFile(name);
+    if (!disk) continue;
+    if (process.stderr.isTTY) console.error(`Restoring the disk of ${disk.workspaceId}`);
+    await writeDisk(state.path, disk, folder.read(name)).catch((error: Error) => {
+      if (!error.message.includes("File name too long") || error.message.includes("No space left")) throw error;
+      partial.push(disk.workspaceId);
+    });
+  }
+  return partial;
+}
+
+async function restoreInto(invocation: Invocation, folder: BackupFolder, manifest: Manifest): Promise<void> {
+  const { settings, state, started, log, interruption } = invocation;
+  const release = await state.lock();
+  if (release) started.defer(release);
+  if (!release || readdirSync(state.path).some((name) => name !== "lock" && name !== "lost+found"))
+    throw new Error(`The state directory ${state.path} is in use. A restore needs a new one, given by --state-dir.`);
+  const postgres = await postgresFor(invocation, manifest);
+
+  interruption.trap();
+  // Stays so if it is interrupted.
+  process.exitCode = 1;
+  const finish = state.beginRestore();
+  for (const name of stateFiles.filter((name) => manifest.files.some((file) => file.name === name)))
+    replaceFile(state.file(name), readFileSync(join(folder.path, name), "utf8"));
+  const partial = await restoreDisks(invocation, folder, manifest);
+  if (!settings.DATABASE_URL) keep(started, await startPostgres(state.file("postgres"), postgres, log));
+  const url = runningServer(invocation, "DATABASE_URL");
+  await loadDatabase(postgres, url, join(folder.path, dumpFile));
+  const { database } = await openInstallation(invocation, url, { upgrade: true });
+  await recordRestore(database, manifest.madeAt);
+  await runProgram(["sync", "--file-system", state.path], { timeoutMs: 3_600_000 });
+  finish();
+
+  console.log(`Restored ${summaryOf(manifest)}, as of ${manifest.madeAt}. To start it:`);
+  console.log(`  ${commandName("paddock")} up --state-dir ${shellWords(state.path)}`);
+  console.log(restoreNote(state.path));
+  if (partial.length > 0)
+    throw new Error(
+      `Paths too long for the host were left out of the disks of ${partial.join(", ")}. All else is whole.`,
+    );
+  process.exitCode = 0;
+}
+
+export async function restore(source: string | undefined, options: RestoreOptions, command: Command): Promise<void> {
+  if ((source === undefined) !== Boolean(options.confirm)) command.error("error: give a backup's folder or --confirm");
+  if (source === undefined) {
+    return onInstallation(options, async ({ database }) => {
+      console.log((await confirmRestore(database)) ? "Confirmed. Removals go on as usual." : "No restore is waiting.");
+    });
+  }
+  const path = resolve(source);
+  // Checked first, so that a faulty backup leaves nothing behind.
+  const manifest = await checkedManifest(new BackupFolder(path));
+  if (options.check) return console.log(`The backup of ${manifest.madeAt} is whole: ${summaryOf(manifest)}.`);
+  return invoke(options, { create: true }, (invocation) =>
+    restoreInto(invocation, new BackupFolder(path, invocation.interruption.signal), manifest),
+  );
+}
