@@ -51,6 +51,17 @@ interface Ec2Resource {
   failure: string | null;
 }
 
+interface DayOfUsage {
+  orgId: OrgId;
+  day: Date;
+  memberId: UserId;
+  model: string;
+  requests: bigint;
+  inputTokens: bigint;
+  outputTokens: bigint;
+  amount: Micros;
+}
+
 /** The schema that migrations/ builds. A test compares the two, column by column. */
 export interface Tables {
   installation: {
@@ -403,17 +414,8 @@ export interface Tables {
     amount: Micros;
     estimated: boolean;
   };
-  dailyUsage: {
-    orgId: OrgId;
-    day: Date;
-    workspaceId: WorkspaceId;
-    memberId: UserId;
-    model: string;
-    requests: bigint;
-    inputTokens: bigint;
-    outputTokens: bigint;
-    amount: Micros;
-  };
+  dailyUsage: DayOfUsage & { workspaceId: WorkspaceId };
+  dailyTotals: DayOfUsage;
   budgets: {
     id: BudgetId;
     orgId: OrgId;

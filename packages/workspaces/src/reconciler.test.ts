@@ -6,7 +6,7 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { startPlane } from "#test/plane.ts";
 import { holdRequest } from "#test/runs.ts";
-import { admitGuest, findModelKey, Reconciler, sweep, unknownDisks } from "./index.ts";
+import { admitGuest, confirmRestore, findModelKey, Reconciler, sweep, unknownDisks } from "./index.ts";
 
 const plane = await startPlane();
 const db = plane.database.system;
@@ -234,6 +234,16 @@ test("the sweep wakes what is unsettled and removes a stray machine, but only re
     workspace.id,
     ["ws_stray"],
   ]);
+});
+
+test("after a restore, a stray machine is left until the operator confirms", async () => {
+  const { host } = await started();
+  host.machines.set(newId("run"), { state: "running" });
+  const machinesAfterSweep = () => sweep(db, host.driver, { wake() {} }, plane.log).then(() => host.machines.size);
+  await plane.admin`update installation set restored_at = now()`;
+  expect(await machinesAfterSweep()).toBe(2);
+  expect([await confirmRestore(plane.database), await confirmRestore(plane.database)]).toEqual([true, false]);
+  expect(await machinesAfterSweep()).toBe(1);
 });
 
 describe("machine time", () => {

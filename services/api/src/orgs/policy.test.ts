@@ -1,6 +1,6 @@
 import { parseCredits } from "@paddock/contract";
 import { placeHolds, verifyLedger } from "@paddock/ledger";
-import { enforceRetention, finishOrgDeletions, Reconciler } from "@paddock/workspaces";
+import { confirmRestore, enforceRetention, finishOrgDeletions, Reconciler } from "@paddock/workspaces";
 import { expect, onTestFinished, test } from "vitest";
 import { startPlane } from "#test/plane.ts";
 import { holdRequest, spend } from "#test/runs.ts";
@@ -123,6 +123,10 @@ test("nothing expires without a rule, and with one only after a preview could sh
   await setPolicy(org, rules);
   expect(await daysPass()).toEqual([2, 1, 1]);
   expect((await org.list("events")).filter(({ type }) => type === "retention.warning")).toHaveLength(3);
+  // A restored database may be years past its rules.
+  await plane.admin`update installation set restored_at = now()`;
+  expect(await daysPass()).toEqual([2, 1, 1]);
+  await confirmRestore(plane.database);
   expect([await daysPass(), deletedDisks.includes(stopped.id)]).toEqual([[1, 0, 0], true]);
 });
 
