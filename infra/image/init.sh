@@ -69,8 +69,8 @@ echo booted >&3
 /usr/sbin/e2fsck -p /dev/vdc >/dev/null || [ $? -lt 4 ] || fail "the disk is damaged"
 mount -t ext4 -o nosuid,nodev,noatime,errors=remount-ro /dev/vdc /home || fail "the disk is damaged"
 /usr/sbin/resize2fs /dev/vdc >/dev/null 2>&1 || fail "the disk could not grow"
-[ -d /home/agent ] || mkdir -m 700 /home/agent
-chown 1000:1000 /home/agent
+# Also mends a home that its user has locked themselves out of.
+install -d -m 700 -o 1000 -g 1000 /home/agent
 
 # The user's processes are one group, which cannot starve the daemon or this script of processes, memory or time.
 mount -t cgroup2 -o favordynmods cgroup /sys/fs/cgroup

@@ -184,7 +184,7 @@ describe("a VM", () => {
     expect(await sh("rm full rest; echo alive >alive; cat alive")).toBe("alive\n");
   });
 
-  test("that is killed is noticed and loses its key; what was synced is there on a larger disk", async () => {
+  test("that is killed is noticed and loses its key; what was synced is there on a restored and larger disk", async () => {
     const key = await sh(
       'head -c 3000000 /dev/urandom >kept; sha256sum kept >sum; sync; printf %s "$PADDOCK_MODEL_KEY"',
     );
@@ -193,6 +193,9 @@ describe("a VM", () => {
     expect((await workspace.reaches("failed")).statusReason).toContain("stopped unexpectedly. QEMU was killed");
     expect((await apiClient(paddock.routerUrl, key).call("GET", "/v1/models")).status).toBe(401);
 
+    // As a restore that keeps no owners leaves it.
+    const folder = join(stateDir, "qemu/disks", workspace.id);
+    await runOk(["sh", "-ec", 'mv "$0" "$0.backup"; umask 077; cp -r "$0.backup" "$0"; rm -r "$0.backup"', folder]);
     expect(await cloud(["set", workspace.name, "--size", "medium"])).toMatchObject({ code: 0 });
     await workspace.start();
     expect(await sh("sha256sum -c sum; ls /tmp; nproc; df -BG --output=size ~ | tail -n 1 | tr -d ' '")).toBe(
@@ -200,8 +203,8 @@ describe("a VM", () => {
     );
   });
 
-  test("stays a VM under another driver, whose own starts requireIsolation refuses; a stop is clean", async () => {
-    await sh("echo unsynced >late");
+  test("stays a VM under another driver, whose own starts requireIsolation refuses; a stop is clean, and a start opens the home", async () => {
+    await sh("echo unsynced >late; chmod 0 ~");
     await paddock.process.stop();
     expect((await operate("console-log", workspace.id)).stdout).toContain("paddock: the disk is closed");
 
@@ -230,6 +233,10 @@ describe("a VM", () => {
     );
     expect((await operate("console-log", workspace.id)).stdout).toContain("Bad magic number");
     expect(await offsetAt(entry)).toBe(0);
+
+    writeFileSync(file, Buffer.alloc(512, 0xff), { flag: "r+" });
+    await paddock.api.ok("POST", `${workspace.path}/start`);
+    expect((await workspace.reaches("failed")).statusReason).toContain("file on the host is damaged");
     await workspace.delete();
     expect((await operate("console-log", workspace.id)).code).toBe(1);
   });

@@ -1,5 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { readIfPresent } from "@paddock/host";
 import { expect, test } from "vitest";
 import { runOk } from "#test/commands.ts";
 import { scratch } from "#test/scratch.ts";
@@ -34,4 +36,17 @@ test("a build that fails leaves the earlier one, and one that succeeds clears aw
 
   await makeFolder(kept, filledWith("second"), { fresh: true });
   expect([readFileSync(join(kept, "root"), "utf8"), readdirSync(cache)]).toEqual(["second", [".lock", nameFor(2)]]);
+});
+
+test("a folder that is being replaced has its files throughout", async () => {
+  const folder = join(scratch(), nameFor(1));
+  await makeFolder(folder, filledWith("first"));
+  const seen = new Set();
+  let isReplaced = false;
+  const replacing = makeFolder(folder, filledWith("second"), { fresh: true }).finally(() => {
+    isReplaced = true;
+  });
+  for (; !isReplaced; await nextTurn()) seen.add(readIfPresent(join(folder, "root")));
+  await replacing;
+  expect([...seen]).toEqual(["first", "second"]);
 });

@@ -1,8 +1,8 @@
 // Folders of large files that are made once and kept in the cache. Each lists its files' digests in SHA256SUMS.
 import { createHash } from "node:crypto";
-import { createReadStream, existsSync } from "node:fs";
+import { createReadStream, existsSync, renameSync } from "node:fs";
 import * as fs from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { lockFile, readIfPresent, syncToDisk } from "@paddock/host";
 
 const sumsFile = "SHA256SUMS";
@@ -66,7 +66,7 @@ export async function makeFolder(
   if (await isKept()) return false;
   const release = await lockFile(join(dirname(folder), ".lock"), lockWaitSeconds);
   if (!release) throw new Error(`Another process has been building in ${dirname(folder)} for an hour.`);
-  const draft = join(dirname(folder), `${basename(folder)}.new`);
+  const [draft, replaced] = [`${folder}.new`, `${folder}.old`];
   try {
     if (await isKept()) return false;
     await make(draft);
@@ -76,8 +76,11 @@ export async function makeFolder(
       syncToDisk(join(draft, name));
     }
     await fs.chmod(draft, 0o755);
-    await fs.rm(folder, { recursive: true, force: true });
-    await fs.rename(draft, folder);
+    // A start that finds no folder fails, so the old one is moved aside, which is far quicker than removing it.
+    await fs.rm(replaced, { recursive: true, force: true });
+    if (existsSync(folder)) renameSync(folder, replaced);
+    renameSync(draft, folder);
+    await fs.rm(replaced, { recursive: true, force: true });
     await removeUnused(dirname(folder));
     return true;
   } finally {

@@ -5,10 +5,10 @@ import { isId, type WorkspaceId } from "@paddock/contract";
 import { accounts, giveTo, runProgram, syncToDisk } from "@paddock/host";
 import { type DiskSpec, DriverError } from "../driver.ts";
 import { confined, encryptedFile, keyObject } from "./command.ts";
-import { reasonIn } from "./reasons.ts";
+import { damagedFile, reasonIn } from "./reasons.ts";
 
-/** Where a qcow2 header has the size that the guest sees. */
-const sizeOffset = 24;
+/** How a qcow2 header begins, and where it has the size that the guest sees. */
+const header = { magic: "QFI\xfb", sizeOffset: 24, bytes: 32 };
 
 /** Node's pipes are sockets, which cannot be opened by name, so `cat` turns the key's into a real one. */
 const withKey = (qemuImg: string, action: string, args: string[]) => [
@@ -24,14 +24,23 @@ export function qemuDisks(disksFolder: string, qemuImg: string) {
   /** The size that the guest sees, and how much of the host's disk it takes so far. */
   async function measure(workspaceId: WorkspaceId): Promise<{ bytes: number; usedBytes: number }> {
     await using file = await open(fileOf(workspaceId));
-    const { buffer } = await file.read(Buffer.alloc(8), 0, 8, sizeOffset);
-    return { bytes: Number(buffer.readBigUInt64BE()), usedBytes: (await file.stat()).blocks * 512 };
+    const { buffer } = await file.read(Buffer.alloc(header.bytes), 0, header.bytes, 0);
+    if (!buffer.toString("latin1").startsWith(header.magic)) throw new DriverError(damagedFile);
+    return { bytes: Number(buffer.readBigUInt64BE(header.sizeOffset)), usedBytes: (await file.stat()).blocks * 512 };
+  }
+
+  /** Lets the account that machines run as use a disk. One that root has restored from a backup may be root's. */
+  async function handOver(folder: string): Promise<void> {
+    const file = join(folder, "home.qcow2");
+    await Promise.all([chmod(folder, 0o711), chmod(file, 0o600)]);
+    giveTo(accounts.machines, file);
   }
 
   return {
     folderOf,
     fileOf,
     measure,
+    handOver: (workspaceId: WorkspaceId) => handOver(folderOf(workspaceId)),
 
     /** The one place that formats, and only a file that it has just made. */
     async createDisk({ workspaceId, key, resources }: DiskSpec): Promise<void> {
@@ -49,8 +58,7 @@ export function qemuDisks(disksFolder: string, qemuImg: string) {
         input: key,
       });
       await rm(blank);
-      await Promise.all([chmod(draft, 0o711), chmod(disk, 0o600)]);
-      giveTo(accounts.machines, disk);
+      await handOver(draft);
       for (const path of [disk, draft]) syncToDisk(path);
       await rename(draft, folder);
       syncToDisk(disksFolder);

@@ -81,7 +81,8 @@ export function qemuDriver(settings: QemuSettings): Driver {
     const { bavail, bsize } = await statfs(disksFolder);
     const refusal = refusalOf(
       await claimOf(notes, resources.diskGiB * 2 ** 30),
-      await Promise.all(running.map((each) => claimOf(each))),
+      // A running machine whose file was removed or spoilt is no reason to refuse all others.
+      await Promise.all(running.map((each) => claimOf(each).catch(() => ({ ...each, unwrittenBytes: 0 })))),
       { memoryMiB: settings.memoryMiB ?? hostMemoryMiB(), freeBytes: bavail * bsize },
     );
     if (refusal) throw new DriverError(refusal);
@@ -142,6 +143,7 @@ export function qemuDriver(settings: QemuSettings): Driver {
       if (!release) throw new Error("Another start has kept the host's admission lock too long");
       try {
         const notes = await admit(disk);
+        await disks.handOver(disk.workspaceId);
         await disks.grow(disk);
         machines.saveNotes(runId, notes);
         await launch(machine, imageFolder, payloadFolder);

@@ -1,9 +1,11 @@
+export const damagedFile = "Its disk's file on the host is damaged.";
+
 /** A guest can write to its console, so a log only ever chooses among these sentences. The first that fits wins. */
 const reasons: [RegExp, string][] = [
   [/Invalid password/, "Its key does not open its disk."],
   [/Failed to get .*lock/, "Another machine has its disk."],
   [/cannot set up guest memory/, "The host could not give it its memory."],
-  [/not in qcow2 format|qcow2: Image is corrupt/, "Its disk's file on the host is damaged."],
+  [/not in qcow2 format|qcow2: Image is corrupt/, damagedFile],
   [/paddock: the disk is damaged/, "The file system on its disk is damaged beyond what is safe to repair unasked."],
   [/paddock: the disk could not grow/, "The file system on its disk could not be grown."],
   [/paddock: the daemon ended/, "Paddock's daemon in it ended."],
