@@ -19,7 +19,10 @@ export default defineConfig({
         extends: true,
         test: { name: "unit", include: ["{packages,services}/*/src/**/*.test.ts"], ...patient(30_000) },
       },
-      { extends: true, test: { name: "journeys", include: ["test/journeys/*.test.ts"], ...patient(300_000) } },
+      {
+        extends: true,
+        test: { name: "journeys", include: ["test/{journeys,releases}/*.test.ts"], ...patient(300_000) },
+      },
       { extends: true, test: { name: "faults", include: ["test/faults/*.test.ts"], ...patient(300_000) } },
     ],
   },

@@ -13,6 +13,8 @@ const tasks: Record<string, { args: string[]; runsProduct?: true; runsVms?: true
   soak: { args: [tool("vitest"), "run", "test/faults/soak.test.ts"], runsProduct: true },
   bench: { args: ["test/bench/main.ts"], runsProduct: true, runsVms: true },
   check: { args: [tool("turbo"), "run", "lint", "typecheck", "imports", "--continue"] },
+  "pack:clients": { args: ["scripts/pack-clients.ts"] },
+  "record-release": { args: ["test/releases/record.ts"], runsProduct: true },
   generate: { args: ["scripts/generate-sdk.ts"] },
 };
 

@@ -1,12 +1,14 @@
 // Paddock as a newcomer gets it. Each install starts from the files that git tracks, with a cache of its own.
-import { chmodSync, cpSync, existsSync, readdirSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, globSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { giveTo, isRoot, withoutRoot } from "@paddock/host";
 import { expect, test } from "vitest";
-import { checkout, processesUsing, runOk, start } from "#test/commands.ts";
+import { startBrowser } from "#test/browser.ts";
+import { bin, checkout, processesUsing, run, runOk, start } from "#test/commands.ts";
 import { asOperator, up } from "#test/installation.ts";
 import { doMainJob } from "#test/main-job.ts";
 import { scratch } from "#test/scratch.ts";
+import { inTerminal } from "#test/terminal.ts";
 
 const source = scratch();
 for (const file of (await runOk(["git", "ls-files", "-z", "-co", "--exclude-standard"], { cwd: checkout })).split(
@@ -24,6 +26,15 @@ const newMachine = { PADDOCK_CACHE_DIR: "" };
 const binsIn = (prefix) => ({ paddock: [join(prefix, "bin/paddock")], agent: [join(prefix, "bin/agent")] });
 const install = (prefix, ...what) =>
   runOk(["npm", "install", "--global", "--prefix", prefix, ...what], { cwd: prefix });
+
+const browser = await startBrowser();
+let packed = "";
+
+async function seeInConsole({ signInUrl }) {
+  const { see, context } = await browser.open(signInUrl);
+  await see("demo");
+  await context.close();
+}
 
 test("in a fresh clone, npm start alone sets up and runs, and the next time skips the set-up", async () => {
   await runOk(["git", "clone", "-q", source, clone]);
@@ -45,7 +56,8 @@ test("in a fresh clone, npm start alone sets up and runs, and the next time skip
 test("the packed package installs elsewhere, and does the main job for an ordinary user", async () => {
   const [prefix, home] = [scratch(), scratch()];
   await runOk(["npm", "pack", "--pack-destination", prefix], { cwd: clone });
-  await install(prefix, join(prefix, readdirSync(prefix)[0]));
+  packed = join(prefix, readdirSync(prefix)[0]);
+  await install(prefix, packed);
   chmodSync(prefix, 0o755);
 
   const uid = 61_002;
@@ -60,7 +72,7 @@ test("the packed package installs elsewhere, and does the main job for an ordina
     });
   const { paddock, agent } = binsIn(prefix);
   const running = await up({ paddock: asUser(paddock), stateDir: join(home, "state"), env: newMachine });
-  await doMainJob(running, { agent: asUser(agent), rounds: 1 });
+  await doMainJob(running, { agent: asUser(agent), rounds: 1, whileRunning: () => seeInConsole(running) });
   await running.running();
   expect(await runOk(["stat", "-c%u", running.stateDir])).toBe(`${isRoot() ? uid : process.getuid()}\n`);
   expect((await running.process.stop()).code).toBe(0);
@@ -71,5 +83,73 @@ test("an install from a git URL does the main job", async () => {
   const prefix = scratch();
   await install(prefix, "--install-links", `git+file://${source}`);
   const { paddock, agent } = binsIn(prefix);
-  await doMainJob(await up({ paddock }), { agent, rounds: 1 });
+  const running = await up({ paddock });
+  await doMainJob(running, { agent, rounds: 1, whileRunning: () => seeInConsole(running) });
+  await running.process.stop();
+});
+
+test("an upgrade with a migration and another daemon leaves a terminal attached, and its output whole", async () => {
+  const prefix = scratch();
+  await install(prefix, packed);
+  const { paddock, agent } = binsIn(prefix);
+  const old = await up({ paddock, args: ["--keep-machines"] });
+  const workspace = await old.running();
+  const script = "n=0; until [ -e done ]; do echo n=$((n += 1)); sleep 0.05; done; read word; echo got $word; exit 7";
+  const terminal = inTerminal([...agent, "cloud", "shell", workspace.name, "--", "bash", "-c", script], {
+    env: old.cliEnv,
+  });
+  await terminal.shows(/n=3/);
+
+  const edit = (file, from, to) => runOk(["sed", "-i", `s/${from}/${to}/`, join(clone, file)]);
+  await edit("migrations/index.ts", "^export const migrations = {", '& "9999-next": step("create table next ()"),');
+  await edit("packages/guest/src/main.ts", "^import .*node:fs.*", '& process.title = "next";');
+  await runOk(["npm", "version", "--no-git-tag-version", "99.0.0"], { cwd: clone });
+  await runOk(["npm", "pack", "--pack-destination", prefix], { cwd: clone });
+  await install(prefix, join(prefix, "paddock-99.0.0.tgz"));
+  expect((await old.process.stop()).code).toBe(0);
+  const { stateDir, apiUrl } = old;
+  const upgraded = await up({ paddock, stateDir, args: ["--port", new URL(apiUrl).port] });
+
+  await workspace.sh("touch done");
+  await terminal.typesUntil("hello\r", /got hello/);
+  expect(await terminal.ended).toBe(7);
+  const numbers = terminal.raw().match(/n=\d+/g);
+  expect(numbers).toEqual(numbers.map((_, index) => `n=${index + 1}`));
+  await workspace.stop();
+  await workspace.start();
+  expect(await workspace.sh("grep -c 'title = .next' /opt/paddock/guest.cjs")).toBe("1\n");
+  await upgraded.process.stop();
+  expect(await run([...bin.paddock, "up", "--port", "0", "--state-dir", stateDir])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("newer"),
+  });
+});
+
+test("the CLI and the SDK pack alone, small and with nothing native, and work from an install", async () => {
+  const [packages, project] = [scratch(), scratch()];
+  await runOk(["npm", "run", "pack:clients", "--", packages], { cwd: checkout });
+  const files = readdirSync(packages).map((name) => join(packages, name));
+  expect(files.map((file) => statSync(file).size < 250_000)).toEqual([true, true]);
+  writeFileSync(join(project, "package.json"), '{"type": "module"}');
+  await runOk(["npm", "install", ...files], { cwd: project });
+  expect(globSync("node_modules/**/*.{node,gyp}", { cwd: project })).toEqual([]);
+
+  const paddock = await up();
+  writeFileSync(
+    join(project, "use.ts"),
+    `import { createClient, dataOf, type Notice } from "@paddock/sdk";
+    const api = createClient(${JSON.stringify({ url: paddock.apiUrl, token: paddock.token })});
+    const params = { path: { orgId: "${paddock.orgId}" } };
+    await dataOf(api.POST("/v1/orgs/{orgId}/workspaces", { params, body: { name: "demo" } }));
+    // @ts-expect-error The types know every route,
+    () => api.GET("/v1/nothing");
+    // @ts-expect-error and every notice.
+    ({ type: "nothing" }) satisfies Notice;`,
+  );
+  const tsc = join(checkout, "node_modules/.bin/tsc");
+  await runOk([tsc, "--strict", "--noEmit", "--module", "nodenext", "use.ts"], { cwd: project });
+  await runOk([process.execPath, "use.ts"], { cwd: project });
+  const agent = join(project, "node_modules/.bin/agent");
+  expect(await runOk([agent, "cloud", "list"], { env: paddock.cliEnv })).toContain("demo");
+  await paddock.process.stop();
 });

@@ -1,0 +1,33 @@
+// `npm run record-release` keeps what this version stores and speaks, for releases.test.ts to hold later ones to.
+import { cpSync, existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import manifest from "../../package.json" with { type: "json" };
+import { bin, checkout, runOk, stopProcesses } from "../support/commands.ts";
+import { up } from "../support/installation.ts";
+import { removeScratch, scratch } from "../support/scratch.ts";
+import { converse } from "./conversation.ts";
+import { populate } from "./population.ts";
+
+const folder = join(checkout, "test/fixtures/releases", manifest.version);
+if (existsSync(folder)) {
+  console.error(
+    `Version ${manifest.version} is recorded already, and a record never changes. Raise the version first.`,
+  );
+  process.exit(1);
+}
+
+try {
+  const draft = scratch();
+  const save = (name, value) => writeFileSync(join(draft, name), `${JSON.stringify(value, null, 1)}\n`);
+  const paddock = await up();
+  save("readings.json", await populate(paddock));
+  await paddock.process.stop();
+  await runOk([...bin.paddock, "backup", join(draft, "backup"), "--state-dir", paddock.stateDir]);
+  save("tunnel.json", await converse());
+  cpSync(join(checkout, "packages/sdk/openapi.json"), join(draft, "openapi.json"));
+  cpSync(draft, folder, { recursive: true });
+  console.log(`Recorded in ${folder}.`);
+} finally {
+  await stopProcesses();
+  await removeScratch();
+}
