@@ -40,7 +40,10 @@ function fillSdk(folder: string): void {
   const types = join(folder, "types");
   const flags = "--declaration --emitDeclarationOnly --allowImportingTsExtensions --strict --skipLibCheck".split(" ");
   const layout = ["--module", "nodenext", "--types", "node", "--rootDir", "packages", "--outDir", types];
-  execFileSync(join(root, "node_modules/.bin/tsc"), [entry, ...flags, ...layout], { cwd: root, stdio: "inherit" });
+  execFileSync(join(root, "node_modules/.bin/tsc"), [entry, "packages/contract/src/attach.ts", ...flags, ...layout], {
+    cwd: root,
+    stdio: "inherit",
+  });
   // The one file of the contract that the SDK uses goes with it.
   for (const file of globSync(join(types, "sdk/src/*.d.ts")))
     writeFileSync(
