@@ -160,4 +160,6 @@ test("the worst case counts the hosts that a trusted repository adds, and the or
   await go(name);
   await see("only own.test repo.test.");
   await see("allow any public host, and never paste.test.");
+  await go("Egress");
+  await see(/By its repository\s*repo.test/);
 });

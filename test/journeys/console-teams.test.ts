@@ -73,7 +73,7 @@ test("the operator sees the fleet, prices a model that was flagged, and gives a 
 
 test("billing shows spending four ways, exports it, forecasts a budget and delivers an alert", async () => {
   await go("Billing", "Alerts");
-  await send("Add a channel", { "URL or email address": "http://hooks.test/paddock" });
+  await send("Add a channel", { URL: "http://hooks.test/paddock" });
   const secret = await ui.copy("signing secret");
   expect(secret).toMatch(/^whsec_/);
   await press("Done");

@@ -140,7 +140,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Tell the most that a workspace could spend, and the hosts that its repository adds
+         * Tell the most that a workspace could spend
          * @description For any member of the organization.
          */
         get: operations["getAllowance"];
@@ -2192,8 +2192,6 @@ export interface components {
             budgetName: string | null;
             /** @description Credits, as a decimal string of up to six places. One credit is one US cent. */
             maxCreditsPerRequest: string;
-            /** @description What its repository's trusted settings add to its allow list. */
-            repoHosts: string[];
         };
         Event: {
             id: string;
@@ -2482,7 +2480,7 @@ export interface components {
             maxCreditsPerRequest?: string | null;
             maxIdleMs?: number | null;
             maxSessionMs?: number | null;
-            egress?: components["schemas"]["Egress"] & (Record<string, never> | null);
+            egress?: components["schemas"]["Egress"] | null;
             /**
              * @description `warn` if no level sets it.
              * @enum {string|null}
@@ -2542,7 +2540,7 @@ export interface components {
             maxCreditsPerRequest?: string | null;
             maxIdleMs?: number | null;
             maxSessionMs?: number | null;
-            egress?: components["schemas"]["Egress"] & (Record<string, never> | null);
+            egress?: components["schemas"]["Egress"] | null;
             /**
              * @description `warn` if no level sets it.
              * @enum {string|null}

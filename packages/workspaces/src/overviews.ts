@@ -50,7 +50,6 @@ export function overviewOperations(caller: Caller) {
           credits: formatCredits(micros > 0n ? micros : 0n),
           budgetName: budgetName ?? null,
           maxCreditsPerRequest: formatCredits(requestCap.value),
-          repoHosts: record.repoHosts,
         };
       }),
 

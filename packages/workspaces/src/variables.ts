@@ -62,15 +62,15 @@ export async function openVariables(db: Db, vault: Vault, owner: Owner): Promise
   return variables;
 }
 
+function requireStopped(record: WorkspaceRecord): void {
+  if (record.desired === "deleted") throw wrongState(record, "Its variables go with it.");
+  if (record.desired === "running")
+    throw wrongState(record, `Variables are delivered at start, so stop it first: agent cloud stop ${record.name}`);
+}
+
 export function variableOperations(caller: Caller, vault: Vault) {
-  const whileStopped = (id: string, work: (tx: Tx, record: WorkspaceRecord) => Promise<void>) =>
-    withWorkspace(caller, id, "workspace.use", async (tx, found) => {
-      const record = await lockWorkspace(tx, found);
-      if (record.desired === "deleted") throw wrongState(record, "Its variables go with it.");
-      if (record.desired === "running")
-        throw wrongState(record, `Variables are delivered at start, so stop it first: agent cloud stop ${record.name}`);
-      await work(tx, record);
-    });
+  const whileLocked = (id: string, work: (tx: Tx, record: WorkspaceRecord) => Promise<void>) =>
+    withWorkspace(caller, id, "workspace.use", async (tx, found) => work(tx, await lockWorkspace(tx, found)));
 
   return {
     list: (id: string) =>
@@ -88,7 +88,7 @@ export function variableOperations(caller: Caller, vault: Vault) {
     async set(id: string, variables: Variables): Promise<Variable[]> {
       checkVariables(variables, []);
       const names = variables.map(([name]) => name);
-      await whileStopped(id, async (tx, record) => {
+      await whileLocked(id, async (tx, record) => {
         const existing = await tx
           .selectFrom("variables")
           .select(["name", "bytes"])
@@ -105,6 +105,8 @@ export function variableOperations(caller: Caller, vault: Vault) {
             "name_taken",
             `${taken.name} is a brokered secret of this workspace; unset that to use its name.`,
           );
+        // Last, so that nobody stops a workspace for a change that would then be refused.
+        requireStopped(record);
         await storeVariables(tx, vault, record, variables);
         await caller.audit(tx, record.orgId, "variable.set", record.id, { names });
       });
@@ -113,7 +115,8 @@ export function variableOperations(caller: Caller, vault: Vault) {
 
     async unset(id: string, name: string): Promise<void> {
       checkVariableName(name);
-      await whileStopped(id, async (tx, record) => {
+      await whileLocked(id, async (tx, record) => {
+        requireStopped(record);
         const { numDeletedRows } = await tx
           .deleteFrom("variables")
           .where("workspaceId", "=", record.id)

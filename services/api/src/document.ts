@@ -38,15 +38,29 @@ function describe(route: Route, tag: string) {
   });
 }
 
+type Part = { $ref?: string; type?: unknown };
+
+/** The generator writes "a named schema, or null" as an `allOf`, which null can never satisfy. */
+function mendNullables(node: unknown): void {
+  if (typeof node !== "object" || node === null) return;
+  Object.values(node).forEach(mendNullables);
+  const [named, { type, ...notes } = {}] = (node as { allOf?: Part[] }).allOf ?? [];
+  if (!named?.$ref || !Array.isArray(type) || !type.includes("null")) return;
+  Reflect.deleteProperty(node, "allOf");
+  Object.assign(node, notes, { anyOf: [named, { type: "null" }] });
+}
+
 /** The OpenAPI document, made from the same definitions that serve the routes. */
 export function openApiDocument() {
   const app = new OpenAPIHono();
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   for (const [tag, group] of Object.entries(routes))
     for (const route of group) app.openAPIRegistry.registerPath(describe(route, tag));
-  return app.getOpenAPI31Document({
+  const document = app.getOpenAPI31Document({
     openapi: "3.1.0",
     info: { title: "Paddock", version: "1", description: "Isolated, metered machines for coding agents." },
     security: [{ token: [] }],
   });
+  mendNullables(document);
+  return document;
 }

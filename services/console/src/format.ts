@@ -39,6 +39,16 @@ export const longDay = (time: number | string) =>
 
 export const words = (name: string) => name.replaceAll("_", " ");
 
+const browsers = { "Edg/": "Edge", "Firefox/": "Firefox", "Chrome/": "Chrome", "Safari/": "Safari" };
+const systems = { Android: "Android", "like Mac OS X": "iOS", Macintosh: "macOS", Windows: "Windows", Linux: "Linux" };
+
+/** A User-Agent in a few words. Each names its forerunners too, so the first that matches counts. */
+export function browserName(userAgent: string): string {
+  const first = (names: object) => Object.entries(names).find(([mark]) => userAgent.includes(mark))?.[1];
+  const [browser, system] = [first(browsers), first(systems)];
+  return browser && system ? `${browser} on ${system}` : userAgent;
+}
+
 /** The fields of an event or an audit entry, on one line. */
 export const details = (fields: Record<string, unknown>, omitted: string[] = []) =>
   Object.entries(fields)

@@ -25,9 +25,6 @@ export const Allowance = z
     credits: Credits.meta({ description: "The most that it could spend now." }),
     budgetName: z.string().nullable().meta({ description: "The hard budget that sets that, or null for the balance." }),
     maxCreditsPerRequest: Credits,
-    repoHosts: z
-      .array(z.string())
-      .meta({ description: "What its repository's trusted settings add to its allow list." }),
   })
   .meta({ id: "Allowance" });
 export type Allowance = z.infer<typeof Allowance>;

@@ -29,7 +29,6 @@ test("the allowance is the balance, or the tightest hard budget", async () => {
     credits: "90",
     budgetName: null,
     maxCreditsPerRequest: "30",
-    repoHosts: [],
   });
   await org.ok("POST", `${org.path}/budgets`, { name: "own", limit: "5", period: "day", hard: true, workspaceId: id });
   expect(await org.ok("GET", `${path}/allowance`)).toMatchObject({ credits: "0", budgetName: "own" });

@@ -16,7 +16,7 @@ export const overviewRoutes = [
     id: "getAllowance",
     method: "get",
     path: "/v1/workspaces/{workspaceId}/allowance",
-    summary: "Tell the most that a workspace could spend, and the hosts that its repository adds",
+    summary: "Tell the most that a workspace could spend",
     access: "viewer",
     reply: Allowance,
     handle: ({ ops, params }) => ops.overviews.allowance(params.workspaceId),

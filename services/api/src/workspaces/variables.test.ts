@@ -28,6 +28,14 @@ test("a change needs a workspace that is not starting or running", async () => {
   }
 });
 
+test("a change that stopping would not help is refused for its own reason", async () => {
+  const env = Object.fromEntries(Array.from({ length: limits.variablesPerWorkspace }, (_, index) => [`V${index}`, ""]));
+  const [full, brokered] = [await org.running({ env }), await org.running()];
+  await org.ok("PUT", `${brokered.path}/secrets/TOKEN`, { value: "dummy", hosts: ["api.test"] });
+  expect((await put(full, "MORE", "1")).body.error.message).toContain("one too many");
+  expect((await put(brokered, "TOKEN", "1")).body.error.code).toBe("name_taken");
+});
+
 test.each([
   ["1ST", "v", "1ST"],
   ["A B", "v", "A B"],

@@ -39,14 +39,19 @@ export async function call<M extends Method, P extends PathOf<M>>(
 ): Promise<Reply<M, P>> {
   const query = Object.fromEntries(Object.entries(params).filter(([name]) => !path.includes(`{${name}}`)));
   const request = client.request as (method: string, path: string, init: object) => Promise<{ data: Reply<M, P> }>;
+  return (await watched(path, request(method, path, { params: { path: params, query }, body }))).data;
+}
+
+/** Notes what a request shows of the connection, and words its failure for a browser. */
+export async function watched<T>(path: string, request: Promise<T>): Promise<T> {
   try {
-    const { data } = await request(method, path, { params: { path: params, query }, body });
+    const reply = await request;
     // A route that needs no token says nothing of the sign-in.
     if (!path.startsWith("/v1/sign-in")) connection.set("fine");
-    return data;
+    return reply;
   } catch (error) {
-    // Without a code, it is a proxy that has answered.
-    if (!(error instanceof ApiError && error.code)) {
+    // Without a code, it is a proxy that has answered. An API that cannot tell who is asking has lost its database.
+    if (!(error instanceof ApiError && error.code) || (path === "/v1/me" && error.status >= 500)) {
       connection.set("lost");
       throw new Error("Paddock cannot be reached. Nothing here is lost, so try again when it is back.", {
         cause: error,

@@ -13,6 +13,27 @@ import { Names, Status, Time } from "../ui/text.tsx";
 
 const kinds = { standard: "Signed webhook", slack: "Slack", email: "Email" };
 
+const targets = {
+  standard: { label: "URL", placeholder: "https://example.com/hooks/paddock" },
+  slack: { label: "Incoming webhook's URL", placeholder: "https://hooks.slack.com/services/…" },
+  email: { label: "Email address", placeholder: "ops@example.com" },
+};
+
+function TargetFields() {
+  const [kind, setKind] = useState<keyof typeof kinds>("standard");
+  return (
+    <>
+      <Field
+        name="format"
+        label="Kind"
+        options={Object.entries(kinds)}
+        onChange={(value) => setKind(value as typeof kind)}
+      />
+      <Field name="url" {...targets[kind]} />
+    </>
+  );
+}
+
 function NewChannel() {
   const { orgId } = useOrg();
   return (
@@ -31,8 +52,7 @@ function NewChannel() {
       }}
       outcome={({ format, secret }) => format === "standard" && <ShownOnce text={secret} what="signing secret" />}
     >
-      <Field name="format" label="Kind" options={Object.entries(kinds)} />
-      <Field name="url" label="URL or email address" />
+      <TargetFields />
       <Field
         name="events"
         label="Events"
@@ -67,6 +87,8 @@ function Channels() {
                 Target: ({ target }) => <code>{target}</code>,
                 Kind: ({ format }) => kinds[format],
                 Events: ({ events }) => <Names of={events} />,
+                // Only the origin of a URL is shown, so nothing else tells two Slack channels apart.
+                Added: ({ createdAt }) => <Time at={createdAt} />,
               }}
               actions={({ id, target }) => (
                 <>

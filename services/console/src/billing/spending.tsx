@@ -1,6 +1,6 @@
 import { dataOf, type Schemas } from "@paddock/sdk";
 import { useSearchParams } from "wouter";
-import { client } from "../api/call.ts";
+import { client, watched } from "../api/call.ts";
 import { useRead } from "../api/read.ts";
 import { amount, count, dayMs, isoDay, longDay } from "../format.ts";
 import { useOrg } from "../shell/viewer.ts";
@@ -50,12 +50,11 @@ function Breakdown({ by, range, all }: { by: "model" | "workspace" | "member"; r
 }
 
 async function exportCsv({ orgId, from, to }: Range) {
+  const path = "/v1/orgs/{orgId}/usage/report.csv";
   const params = { path: { orgId }, query: { from, to, groupBy: "day,model,workspace,member" } };
   // As bytes, since reading it as text would drop the mark by which spreadsheets know its encoding.
-  download(
-    `usage-${from}-${to}.csv`,
-    await dataOf(client.GET("/v1/orgs/{orgId}/usage/report.csv", { params, parseAs: "blob" })),
-  );
+  const report = await watched(path, dataOf(client.GET(path, { params, parseAs: "blob" })));
+  download(`usage-${from}-${to}.csv`, report);
 }
 
 export function Spending() {

@@ -1,8 +1,19 @@
+import type { Schemas } from "@paddock/sdk";
 import { call } from "../api/call.ts";
+import { useMe } from "../shell/viewer.ts";
 import { ShownOnce } from "../ui/copy.tsx";
 import { Confirm, FormDialog } from "../ui/dialog.tsx";
 import { Section } from "../ui/page.tsx";
 import { Listing } from "../ui/table.tsx";
+
+function Name({ id, name, operator }: Schemas["Person"]) {
+  const me = useMe();
+  return (
+    <>
+      {name} {operator && <span className="badge">operator</span>} {id === me.id && <span className="badge">you</span>}
+    </>
+  );
+}
 
 export const People = () => (
   <Section title="People" about="Everybody who can sign in.">
@@ -10,7 +21,11 @@ export const People = () => (
       path="/v1/operator/people"
       params={{}}
       empty="There is nobody."
-      columns={{ Name: ({ name }) => name, Email: ({ email }) => email, Id: ({ id }) => <code>{id}</code> }}
+      columns={{
+        Name: (person) => <Name {...person} />,
+        Email: ({ email }) => email,
+        Id: ({ id }) => <code>{id}</code>,
+      }}
       actions={({ id: person, name }) => (
         <>
           <FormDialog

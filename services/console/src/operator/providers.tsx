@@ -4,7 +4,6 @@ import { call } from "../api/call.ts";
 import { useRead } from "../api/read.ts";
 import { count } from "../format.ts";
 import { Confirm, FormDialog } from "../ui/dialog.tsx";
-import { FieldError } from "../ui/faults.ts";
 import { Check, Field, Fields } from "../ui/fields.tsx";
 import { Loaded, Section } from "../ui/page.tsx";
 import { Table } from "../ui/table.tsx";
@@ -55,8 +54,7 @@ function ProviderFields({ provider }: { provider?: Provider }) {
 function SetProvider({ provider, taken = [] }: { provider?: Provider; taken?: string[] }) {
   function save(values: Values) {
     const protocol = provider?.protocol ?? values.text<Protocol>("protocol");
-    const name = provider?.name ?? values.optional("name") ?? protocol;
-    if (taken.includes(name)) throw new FieldError("name", "is the name of another provider");
+    const name = provider?.name ?? values.newName(taken, "provider", protocol);
     const catalogue = values.has("catalogue");
     const apiKey = values.has("isKeyless") ? "" : values.text("apiKey");
     return call(

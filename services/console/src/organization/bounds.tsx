@@ -102,6 +102,5 @@ export const readBounds = (values: Values): Bounds => ({
   maxCreditsPerRequest: values.decimal("maxCreditsPerRequest") ?? null,
   injectionScreen: values.optional<"off" | "warn" | "block">("injectionScreen") ?? null,
   quarantineOnFinding: values.has("quarantineOnFinding") || null,
-  // Null removes the rule, which the generated type does not know.
-  egress: (readEgress(values) ?? null) as Bounds["egress"],
+  egress: readEgress(values) ?? null,
 });

@@ -3,7 +3,6 @@ import { call } from "../api/call.ts";
 import { useRead } from "../api/read.ts";
 import { useOrg } from "../shell/viewer.ts";
 import { Confirm, FormDialog } from "../ui/dialog.tsx";
-import { FieldError } from "../ui/faults.ts";
 import { Check, Field, Fields, More } from "../ui/fields.tsx";
 import { Loaded, Section } from "../ui/page.tsx";
 import { Table } from "../ui/table.tsx";
@@ -19,8 +18,7 @@ function SetTemplate({ template, taken = [] }: { template?: Schemas["Template"];
   const { orgId, needs } = useOrg();
   const variables = template?.variables ?? [];
   function save(values: Values) {
-    const name = template?.name ?? values.text("name");
-    if (taken.includes(name)) throw new FieldError("name", "is the name of another template");
+    const name = template?.name ?? values.newName(taken, "template");
     const removed = variables.filter((each) => values.has(`remove ${each}`)).map((each) => [each, null]);
     const env = { ...Object.fromEntries(removed), ...readVariables(values) };
     // A template is replaced whole, so what this form does not show is sent back as it is.

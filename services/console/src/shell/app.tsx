@@ -1,5 +1,5 @@
 import type { Schemas } from "@paddock/sdk";
-import { lazy, useEffect } from "react";
+import { lazy, useEffect, useState } from "react";
 import { Link, Redirect, Route, Switch, useLocation, useRoute } from "wouter";
 import { connection } from "../api/call.ts";
 import { useOrgs } from "../api/lists.ts";
@@ -55,9 +55,13 @@ function SignedIn({ me }: { me: Schemas["Me"] }) {
   const [, named] = useRoute<{ orgId: string }>("/orgs/:orgId/*?");
   const orgs = query.data;
   const withId = (id?: string) => orgs?.find((each) => each.id === id);
-  const org = named ? withId(named.orgId) : (withId(recall("org")) ?? orgs?.[0]);
+  // Read once: following another tab's choice would redraw the frame, and empty any form in it.
+  const [latest, setLatest] = useState(() => recall("org"));
+  const org = named ? withId(named.orgId) : (withId(latest) ?? orgs?.[0]);
   useEffect(() => {
-    if (org) remember("org", org.id);
+    if (!org) return;
+    setLatest(org.id);
+    remember("org", org.id);
   }, [org]);
   if (!orgs)
     return (

@@ -1,4 +1,5 @@
 import { call } from "../api/call.ts";
+import { browserName } from "../format.ts";
 import { applyTheme, remember, savedTheme, themes } from "../shell/preferences.ts";
 import { useMe } from "../shell/viewer.ts";
 import { Button } from "../ui/button.tsx";
@@ -61,9 +62,10 @@ export default function Account() {
           params={{}}
           empty="There are none."
           columns={{
-            Name: ({ name }) => name,
+            Name: ({ name, kind }) => <span title={name}>{kind === "browser" ? browserName(name) : name}</span>,
             Kind: ({ kind, current }) => <Status of={current ? "this browser" : kind} />,
             Address: ({ address }) => address,
+            "Signed in": ({ createdAt }) => <Time at={createdAt} />,
             "Last used": ({ lastUsedAt }) => <Time at={lastUsedAt} />,
             Expires: ({ expiresAt }) => <Time at={expiresAt} />,
           }}

@@ -14,14 +14,17 @@ async function readText(file: File): Promise<string> {
 export function FileChooser({ label, onText }: { label: string; onText(text: string): void }) {
   const id = useId();
   const [fault, setFault] = useState<string>();
-  function choose(file: File | undefined) {
+  function choose(input: HTMLInputElement) {
+    const file = input.files?.[0];
+    // Otherwise choosing the same file again, once it is mended, would be no change.
+    input.value = "";
     setFault(undefined);
     if (file) readText(file).then(onText, (error: Error) => setFault(error.message));
   }
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      <input id={id} type="file" onChange={({ target }) => choose(target.files?.[0])} />
+      <input id={id} type="file" onChange={({ target }) => choose(target)} />
       {fault && (
         <p role="alert" className="fault">
           {fault}

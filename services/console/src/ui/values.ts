@@ -24,6 +24,13 @@ export class Values {
     return text;
   }
 
+  /** The field `name`, in a form that adds something. The API would replace what has that name, without a word. */
+  newName(taken: string[], noun: string, otherwise?: string): string {
+    const name = this.optional("name") ?? otherwise ?? this.text("name");
+    if (taken.includes(name)) throw new FieldError("name", `is the name of another ${noun}`);
+    return name;
+  }
+
   has(name: string): boolean {
     return this.#data.has(name);
   }

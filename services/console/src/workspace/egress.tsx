@@ -60,6 +60,7 @@ function RulesSection({ rules }: { rules: Rules }) {
             </>
           ),
           Allowed: <Names of={rules.allow} />,
+          "By its repository": rules.fromRepository.length > 0 && <Names of={rules.fromRepository} />,
           Denied: <Names of={rules.deny} />,
           Overruled: rules.overruled.length > 0 && (
             <>

@@ -42,7 +42,7 @@ function useChange() {
   };
 }
 
-function SetVariable({ name }: { name?: string }) {
+function SetVariable({ name, taken = [] }: { name?: string; taken?: string[] }) {
   const { set, dialog } = useChange();
   return (
     <FormDialog
@@ -50,7 +50,7 @@ function SetVariable({ name }: { name?: string }) {
       label={name ? "Replace" : "Add a variable"}
       title={name && `Replace ${name}`}
       blame={name ? "value" : "name"}
-      submit={(values) => set({ [name ?? values.text("name")]: values.raw("value") })}
+      submit={(values) => set({ [name ?? values.newName(taken, "variable")]: values.raw("value") })}
     >
       {!name && <Field name="name" label="Name" />}
       <Field name="value" label="Value" rows={3} hint="Exactly as typed. Once saved, it is never shown again." />
@@ -62,6 +62,7 @@ export function Variables() {
   const { workspaceId } = useWorkspace();
   const { apply, set, dialog, needsRestart } = useChange();
   const query = useRead("/v1/workspaces/{workspaceId}/env", { workspaceId });
+  const names = query.data?.items.map(({ name }) => name);
   const importing = (
     <FormDialog
       {...dialog}
@@ -73,7 +74,7 @@ export function Variables() {
         await set(env);
       }}
     >
-      <DotenvField existing={query.data?.items.map(({ name }) => name)} />
+      <DotenvField existing={names} />
     </FormDialog>
   );
   return (
@@ -83,7 +84,7 @@ export function Variables() {
       actions={
         <>
           {importing}
-          <SetVariable />
+          <SetVariable taken={names} />
         </>
       }
     >

@@ -43,8 +43,10 @@ export function HigherRules({ organization }: Schemas["WorkspaceEgress"]) {
   );
 }
 
-function Hosts({ egress, repoHosts }: { egress: Schemas["WorkspaceEgress"]; repoHosts: string[] }) {
-  const allow = [...new Set([...egress.allow, ...repoHosts])].filter((host) => !egress.overruled.includes(host));
+function Hosts(egress: Schemas["WorkspaceEgress"]) {
+  const allow = [...new Set([...egress.allow, ...egress.fromRepository])].filter(
+    (host) => !egress.overruled.includes(host),
+  );
   return (
     <>
       <p>
@@ -112,13 +114,7 @@ export function WorstCase() {
               Its deploy key opens any repository that you add it to, and can push if you gave it write access.
             </>
           ),
-          Hosts: (
-            <Loaded query={egress}>
-              {(rules) => (
-                <Loaded query={allowance}>{({ repoHosts }) => <Hosts egress={rules} repoHosts={repoHosts} />}</Loaded>
-              )}
-            </Loaded>
-          ),
+          Hosts: <Loaded query={egress}>{Hosts}</Loaded>,
           Credits: (
             <Loaded query={allowance}>
               {({ credits, budgetName, maxCreditsPerRequest }) =>

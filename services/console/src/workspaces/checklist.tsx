@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useCallback, useEffect, useState } from "react";
 import { Link } from "wouter";
 import { useRead } from "../api/read.ts";
 import { recall, remember } from "../shell/preferences.ts";
@@ -14,7 +14,7 @@ export function Checklist() {
   const reading = { enabled: !isHidden };
   const agents = useRead("/v1/orgs/{orgId}/agents", { orgId }, reading).data?.items;
   const workspaces = useRead("/v1/orgs/{orgId}/workspaces", { orgId, limit: 1 }, reading).data?.items;
-  const usage = useRead("/v1/orgs/{orgId}/usage", { orgId, limit: 20 }, reading).data;
+  const usage = useRead("/v1/orgs/{orgId}/usage/report", { orgId, groupBy: "model" }, reading).data;
   const balance = useRead("/v1/orgs/{orgId}/balance", { orgId }, reading).data?.balance;
   const workspaceId = workspaces?.[0]?.id ?? "";
   const sessions = useRead(
@@ -22,10 +22,17 @@ export function Checklist() {
     { workspaceId, limit: 20 },
     { enabled: !isHidden && workspaceId !== "" },
   ).data?.items;
-  if (isHidden || !agents || !workspaces || !usage || !balance || (workspaceId && !sessions)) return null;
+  const hasCalledModel = usage?.items.some(({ model }) => !model?.startsWith("machine:"));
+  const isFinished = hasCalledModel || sessions?.some(({ agent }) => agent);
+  const hide = useCallback(() => {
+    remember(`checklist.${orgId}`, "hidden");
+    setHidden(true);
+  }, [orgId]);
+  useEffect(() => {
+    if (isFinished) hide();
+  }, [isFinished, hide]);
+  if (isHidden || isFinished || !agents || !workspaces || !usage || !balance || (workspaceId && !sessions)) return null;
 
-  const hasCalledModel = usage.items.some(({ model }) => !model.startsWith("machine:"));
-  if (hasCalledModel || sessions?.some(({ agent }) => agent)) return null;
   const steps = [
     {
       title: "Add a provider",
@@ -59,10 +66,6 @@ export function Checklist() {
       otherwise: "After the step above.",
     },
   ];
-  function hide() {
-    remember(`checklist.${orgId}`, "hidden");
-    setHidden(true);
-  }
   return (
     <Section title="Get started" actions={<Button onClick={hide}>Hide</Button>}>
       <ol className="checklist">

@@ -3,10 +3,12 @@ import type { Schemas } from "@paddock/sdk";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { Body } from "../api/call.ts";
 import { Confirm, FormDialog } from "../ui/dialog.tsx";
+import { FieldError } from "../ui/faults.ts";
 import { Field, Fields, More } from "../ui/fields.tsx";
 import { Loaded, Section } from "../ui/page.tsx";
 import { Table } from "../ui/table.tsx";
 import { Names, Time } from "../ui/text.tsx";
+import type { Values } from "../ui/values.ts";
 
 type Secret = Schemas["Secret"];
 
@@ -17,19 +19,27 @@ interface Keeper {
   unset(name: string): Promise<unknown>;
 }
 
-const SetSecret = ({ secret, why, set }: Keeper & { secret?: Secret }) => (
+function readExpiry(values: Values, old: string | null | undefined) {
+  if (values.optional("expiresAt")?.toLowerCase() === "never") return null;
+  const expiresAt = values.expiry("expiresAt") ?? old;
+  if (expiresAt && Date.parse(expiresAt) <= Date.now())
+    throw new FieldError("expiresAt", "The secret has expired. Give a number of days, or never");
+  return expiresAt;
+}
+
+const SetSecret = ({ secret, taken = [], why, set }: Keeper & { secret?: Secret; taken?: string[] }) => (
   <FormDialog
     label={secret ? "Replace" : "Add a secret"}
     title={secret && `Replace ${secret.name}`}
     why={why}
     blame={secret ? undefined : "name"}
     submit={(values) =>
-      set(secret?.name ?? values.text("name"), {
+      set(secret?.name ?? values.newName(taken, "secret"), {
         value: values.text("value"),
         hosts: values.list("hosts") ?? [values.text("hosts")],
         methods: values.list("methods"),
         paths: values.list("paths"),
-        expiresAt: values.expiry("expiresAt") ?? secret?.expiresAt,
+        expiresAt: readExpiry(values, secret?.expiresAt),
         gitUsername: values.optional("gitUsername"),
       })
     }
@@ -52,8 +62,7 @@ const SetSecret = ({ secret, why, set }: Keeper & { secret?: Secret }) => (
         <Field
           name="expiresAt"
           label="Expires in (days)"
-          numeric
-          hint={secret?.expiresAt ? "As before, if blank." : "Never, if blank."}
+          hint={secret?.expiresAt ? "A number, or never. As before, if blank." : "Never, if blank."}
         />
         <Field
           name="gitUsername"
@@ -68,11 +77,12 @@ const SetSecret = ({ secret, why, set }: Keeper & { secret?: Secret }) => (
 
 export function SecretList({ query, ...keeper }: Keeper & { query: UseQueryResult<{ items: Secret[] }> }) {
   const { owner, why, unset } = keeper;
+  const own = query.data?.items.filter((secret) => secret.owner === owner);
   return (
     <Section
       title="Brokered secrets"
       about={`${owner === "workspace" ? "The" : "Every"} workspace gets a stand-in. The real value is swapped in outside the machine, on the way to the secret's own hosts.`}
-      actions={<SetSecret {...keeper} />}
+      actions={<SetSecret {...keeper} taken={own?.map(({ name }) => name)} />}
     >
       <Loaded query={query}>
         {({ items }) => (

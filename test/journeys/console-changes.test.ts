@@ -1,0 +1,163 @@
+// Taking things away in the console, and the mistakes that its forms must catch. These need no machine.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startBrowser } from "#test/browser.ts";
+import { checkout } from "#test/commands.ts";
+import { apiClient } from "#test/http.ts";
+import { startPlane } from "#test/plane.ts";
+import { spend } from "#test/runs.ts";
+import { scratch } from "#test/scratch.ts";
+
+const { open, excuse } = await startBrowser();
+const smtp = { url: "smtp://127.0.0.1:1", from: "paddock@example.com" };
+const plane = await startPlane({
+  consoleFolder: join(checkout, "dist/console"),
+  alerts: { allowPrivate: false, internalHosts: new Map(), resolve: async () => [], smtp },
+});
+const { operator } = plane;
+const org = await plane.tenant("100");
+const ui = await open(`${(await operator.ok("POST", "/v1/me/sign-in-link")).url}&next=/orgs/${org.id}`);
+const { page, dialog, see, seeFault, row, go, press, fill, send, complete } = ui;
+const visit = (path) => page.goto(plane.url + path.replace(/^\/v1/, ""));
+
+test("a variable that clashes with a secret says so and stops nothing; a mended file can be chosen again", async () => {
+  const { id, path } = await org.running({ env: { KEPT: "1" } });
+  await org.ok("PUT", `${path}/secrets/TOKEN`, { value: "dummy", hosts: ["api.test"] });
+  await visit(`${org.path}/workspaces/${id}/variables`);
+  await row("KEPT").waitFor();
+  await send("Add a variable", { Name: "KEPT" });
+  await seeFault("Name", "is the name of another variable");
+  await press("Cancel");
+
+  await press("Import a dotenv file");
+  const file = join(scratch(), ".env");
+  for (const [encoding, words] of [
+    ["latin1", "is not UTF-8"],
+    ["utf8", "1 variable"],
+  ]) {
+    writeFileSync(file, "TOKEN=café\n", encoding);
+    await page.getByLabel("Or upload a dotenv file").setInputFiles(file);
+    await see(words);
+  }
+  excuse(409, "/env");
+  await press("Stop, apply and restart");
+  await seeFault("Variables", "TOKEN is a brokered secret");
+  await press("Cancel");
+  expect((await org.list("audit")).map(({ action }) => action)).not.toContain("workspace.stop");
+});
+
+test("adding a secret never replaces one, and an expired one can be given no end", async () => {
+  await org.ok("PUT", `${org.path}/secrets/OLD`, { value: "dummy", hosts: ["api.test"], methods: ["GET"] });
+  await plane.admin`update secrets set expires_at = now() - interval '1 day' where name = 'OLD'`;
+  await go("Organization");
+  await row("owner").first().waitFor();
+  await go("Secrets");
+  await row("OLD").waitFor();
+  await send("Add a secret", { Name: "OLD", Value: "dummy", Hosts: "api.test" });
+  await seeFault("Name", "is the name of another secret");
+  await press("Cancel");
+  await send("Replace", { Value: "fresh" });
+  await seeFault("Expires in (days)", "has expired");
+  await fill({ "Expires in (days)": "never" });
+  await press("Save");
+  await dialog.waitFor({ state: "detached" });
+  expect(await org.list("secrets")).toMatchObject([{ methods: ["GET"], expiresAt: null }]);
+});
+
+test("alerts go to Slack and to an email address, below a mark that can be set", async () => {
+  await go("Billing", "Alerts");
+  await complete("Add a channel", { Kind: "slack", "Incoming webhook's URL": "https://slack.test/services/dummy" });
+  await complete("Add a channel", { Kind: "email", "Email address": "ops@example.com" });
+  expect(await org.list("webhooks")).toMatchObject([
+    { format: "slack", target: "https://slack.test" },
+    { format: "email", target: "ops@example.com" },
+  ]);
+  await complete("Change the mark", { "Alert below (credits)": "1,500" });
+  await see("falls below 1500 credits");
+});
+
+test("the operator removes a price and a provider, and a save keeps a ceiling that was set meanwhile", async () => {
+  const price = { id: "lab/m", inputUsdPerMTok: "1", outputUsdPerMTok: "2", contextTokens: 9, maxOutputTokens: 9 };
+  const provider = { protocol: "openai", baseUrl: "http://127.0.0.1:1", apiKey: "", models: [price] };
+  await operator.ok("PUT", "/v1/providers/lab", provider);
+  await go("Operator", "Prices");
+  await complete("Remove", {}, row("lab/m"));
+  await go("Providers");
+  await see("0 prices");
+  await complete("Delete", { "Type lab to confirm": "lab" });
+  await see("There is no provider yet");
+
+  await go("Ceilings");
+  await fill({ "Running workspaces": "40" });
+  await operator.ok("PATCH", "/v1/ceilings", { maxWorkspaces: 90 });
+  await press("Save the ceilings");
+  await see("Saved the ceilings.");
+  expect(await operator.ok("GET", "/v1/ceilings")).toEqual({ maxRunningWorkspaces: 40, maxWorkspaces: 90 });
+});
+
+test("a server without its database says so, and a form outlasts that and another tab's organization", async () => {
+  await go("Account");
+  await fill({ Name: "Ada", "Email address": "ada@example.com" });
+  await page.evaluate(
+    (id) => localStorage.setItem("paddock.org", id),
+    (await operator.ok("GET", "/v1/orgs")).items[0].id,
+  );
+  const refocus = () => page.evaluate(() => window.dispatchEvent(new Event("visibilitychange")));
+  excuse(503);
+  await page.route("**/v1/**", (route) => route.fulfill({ status: 503, json: { error: { code: "unavailable" } } }));
+  await refocus();
+  await see("The connection to Paddock is lost");
+  await page.unrouteAll({ behavior: "wait" });
+  await press("Save");
+  await see("Saved your profile.");
+  expect(await operator.ok("GET", "/v1/me")).toMatchObject({ name: "Ada", email: "ada@example.com" });
+});
+
+test("a terminal's code is denied", async () => {
+  const visitor = apiClient(plane.url);
+  const { deviceCode, verificationUrl } = await visitor.ok("POST", "/v1/sign-in/device", { name: "stranger" });
+  await page.goto(verificationUrl);
+  await press("Deny");
+  await see("has not been signed in");
+  expect(await visitor.ok("POST", "/v1/sign-in/device/token", { deviceCode })).toEqual({ status: "denied" });
+});
+
+test("a member loses a share, revokes a sign-in, leaves, and is signed out by the operator", async () => {
+  const member = await org.person("member", "Grace");
+  const { id, path } = await org.workspace({ start: false });
+  await org.ok("PUT", `${path}/shares/${member.memberId}`);
+  await visit(`${org.path}/workspaces/${id}/settings`);
+  await press("Stop sharing");
+  await see("Only its owner and admins can use it.");
+
+  await go("Operator", "People");
+  await send("Sign-in link", {}, row("Grace"));
+  const guest = await open(await ui.copy("link"));
+  await press("Done");
+  await guest.go("Account");
+  await guest.see("Chrome on Linux");
+  await guest.complete("Revoke", {}, guest.row("CLI"));
+  expect((await member.call("GET", "/v1/me")).status).toBe(401);
+
+  const { name } = await org.ok("GET", org.path);
+  excuse("(401|404)");
+  await guest.go("Organization");
+  await guest.send("Leave", { [`Type ${name} to confirm`]: name });
+  await guest.see("You are not a member of any organization.");
+  await complete("Sign out", {}, row("Grace"));
+  await guest.page.reload();
+  await guest.see("You are not signed in");
+  await guest.context.close();
+});
+
+test("the checklist stays away once a model has been called, however much machine time follows", async () => {
+  const tenant = await plane.tenant("100");
+  const { payer, name } = await tenant.running();
+  await spend(plane, payer, "1");
+  for (let count = 0; count < 20; count++) await spend(plane, payer, "1", "machine:small");
+  await visit(tenant.path);
+  await row(name).waitFor();
+  await page.waitForLoadState("networkidle");
+  expect(await page.getByText("Get started").count()).toBe(0);
+});
