@@ -32,11 +32,12 @@ test("a variable that clashes with a secret says so and stops nothing; a mended 
 
   await press("Import a dotenv file");
   const file = join(scratch(), ".env");
-  for (const [encoding, words] of [
-    ["latin1", "is not UTF-8"],
-    ["utf8", "1 variable"],
+  for (const [contents, encoding, words] of [
+    ["TOKEN=café\n", "latin1", "is not UTF-8"],
+    ["TOKEN: café\r\n", "utf8", "Line 1 is not NAME=value"],
+    ["TOKEN=$" + "{KEPT}\r\n", "utf16le", "stay as written in TOKEN"],
   ]) {
-    writeFileSync(file, "TOKEN=café\n", encoding);
+    writeFileSync(file, contents, encoding);
     await page.getByLabel("Or upload a dotenv file").setInputFiles(file);
     await see(words);
   }
@@ -74,7 +75,7 @@ test("alerts go to Slack and to an email address, below a mark that can be set",
     { format: "email", target: "ops@example.com" },
   ]);
   await complete("Change the mark", { "Alert below (credits)": "1,500" });
-  await see("falls below 1500 credits");
+  await see("falls below 1,500 credits");
 });
 
 test("the operator removes a price and a provider, and a save keeps a ceiling that was set meanwhile", async () => {
@@ -82,6 +83,10 @@ test("the operator removes a price and a provider, and a save keeps a ceiling th
   const provider = { protocol: "openai", baseUrl: "http://127.0.0.1:1", apiKey: "", models: [price] };
   await operator.ok("PUT", "/v1/providers/lab", provider);
   await go("Operator", "Prices");
+  await row("lab/m").waitFor();
+  await send("Price a model", { Model: "lab/m" });
+  await seeFault("Model", "has a price already");
+  await press("Cancel");
   await complete("Remove", {}, row("lab/m"));
   await go("Providers");
   await see("0 prices");

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { call } from "../api/call.ts";
 import { useRead } from "../api/read.ts";
+import { count } from "../format.ts";
 import { useOrg } from "../shell/viewer.ts";
 import { Action, Button } from "../ui/button.tsx";
 import { ShownOnce } from "../ui/copy.tsx";
@@ -155,7 +156,7 @@ export function Alerts() {
       {lowBalance !== undefined && (
         <Section
           title="Low balance"
-          about={`An alert is sent when the balance falls below ${lowBalance ? `${lowBalance} credits` : "a tenth of what it was after the last grant"}.`}
+          about={`An alert is sent when the balance falls below ${lowBalance ? count(lowBalance, "credit") : "a tenth of what it was after the last grant"}.`}
           actions={mark}
         />
       )}

@@ -3,6 +3,7 @@ import { call } from "../api/call.ts";
 import { useRead } from "../api/read.ts";
 import { amount } from "../format.ts";
 import { Confirm, FormDialog } from "../ui/dialog.tsx";
+import { FieldError } from "../ui/faults.ts";
 import { Field, Fields } from "../ui/fields.tsx";
 import { Loaded, Section } from "../ui/page.tsx";
 import { useSearch } from "../ui/search.tsx";
@@ -20,15 +21,21 @@ const dollars = [
   ["cacheWriteUsdPerMTok", "Cache write"],
 ] as const;
 
-function SetPrice({ label, price = {} }: { label: string; price?: Partial<Schemas["ListedPrice"]> }) {
+type Price = Schemas["ListedPrice"];
+
+function SetPrice({ label, price = {}, listed = [] }: { label: string; price?: Partial<Price>; listed?: Price[] }) {
   const providers = useRead("/v1/providers", {}).data?.items;
   const { id, provider, source: _, ...terms } = price;
   function save(values: Values) {
     const whole = (name: string) => Number(values.requiredDecimal(name));
+    const [name, model] = [provider ?? values.text("provider"), id ?? values.text("model")];
+    // A price is replaced whole, so a blank form would drop its tiers and its prices for the cache.
+    if (listed.some((each) => each.provider === name && each.id === model && each.source !== "fallback"))
+      throw new FieldError("model", "has a price already. Change it in the list");
     return call(
       "put",
       path,
-      { name: provider ?? values.text("provider"), model: id ?? values.text("model") },
+      { name, model },
       {
         // Tiers and long-context prices are not in this form, and stay as they are.
         ...terms,
@@ -111,7 +118,11 @@ function ModelPrices() {
     `${id} ${provider}`.toLowerCase().includes(search.toLowerCase()),
   );
   return (
-    <Section title="Models" about="In US dollars for a million tokens." actions={<SetPrice label="Price a model" />}>
+    <Section
+      title="Models"
+      about="In US dollars for a million tokens."
+      actions={<SetPrice label="Price a model" listed={query.data?.items} />}
+    >
       {box}
       <Loaded query={query}>
         {() => (

@@ -11,7 +11,7 @@ async function readText(file: File): Promise<string> {
 }
 
 /** Reads a text file, however an editor saved it. */
-export function FileChooser({ label, onText }: { label: string; onText(text: string): void }) {
+export function FileChooser({ label, onText }: { label: string; onText(text: string, fileName: string): void }) {
   const id = useId();
   const [fault, setFault] = useState<string>();
   function choose(input: HTMLInputElement) {
@@ -19,7 +19,11 @@ export function FileChooser({ label, onText }: { label: string; onText(text: str
     // Otherwise choosing the same file again, once it is mended, would be no change.
     input.value = "";
     setFault(undefined);
-    if (file) readText(file).then(onText, (error: Error) => setFault(error.message));
+    if (file)
+      readText(file).then(
+        (text) => onText(text, file.name),
+        (error: Error) => setFault(error.message),
+      );
   }
   return (
     <div className="field">

@@ -20,9 +20,15 @@ export function DotenvField({ existing = [] }: { existing?: string[] }) {
   const { variables, faults } = useMemo(() => readDotenv(text), [text]);
   const names = [...variables.keys()];
   const replaced = names.filter((name) => existing.includes(name));
-  function append(contents: string) {
+  const referring = names.filter((name) => /\$\{\w/.test(variables.get(name) ?? ""));
+  const upload = useRef<{ fileName: string; before: string; after: string }>(null);
+  function append(contents: string, fileName: string) {
     if (!box.current) return;
-    box.current.value = text.trim() ? `${text}\n${contents}` : contents;
+    // The same file again is a mended one, which takes the place of its faulty lines.
+    const last = upload.current;
+    const before = last?.fileName === fileName && last.after === text ? last.before : text;
+    box.current.value = before.trim() ? `${before}\n${contents}` : contents;
+    upload.current = { fileName, before, after: box.current.value };
     setText(box.current.value);
   }
   return (
@@ -46,6 +52,11 @@ export function DotenvField({ existing = [] }: { existing?: string[] }) {
         {replaced.length > 0 && (
           <p>
             Replaces <Names of={replaced} />
+          </p>
+        )}
+        {referring.length > 0 && (
+          <p>
+            References to other variables are not expanded, and stay as written in <Names of={referring} />
           </p>
         )}
         {faults.length > 0 && <p className="hint">{describe(faults)}</p>}
