@@ -17,6 +17,7 @@ EXPOSE 7700
 CMD ["up"]
 
 FROM installed AS service
-ADD --chmod=644 https://truststore.pki.rds.amazonaws.com/global/global-bundle.pem /etc/ssl/rds.pem
+# Into a folder that exists: one that ADD made would get this mode too, and `node` could not enter it.
+ADD --chmod=644 https://truststore.pki.rds.amazonaws.com/global/global-bundle.pem /etc/rds.pem
 RUN install -d -o node -g node -m 700 /var/lib/paddock /var/cache/paddock
 USER node

@@ -2,17 +2,40 @@ import type { App } from "aws-cdk-lib";
 
 const domain = [/^([a-z0-9-]+\.)+[a-z]{2,}$/, "a host name"] as const;
 
+const ami = [/^ami-[0-9a-f]+$/, "the id of a Debian AMI for x86-64"] as const;
+
 const required = {
   region: [/^[a-z]{2}(-[a-z]+)+-\d$/, "a region, such as us-east-1"],
   apiDomain: domain,
   gatewayDomain: domain,
   certificateArn: [/^arn:[\w-]+:acm:[\w-]+:\d{12}:certificate\/\S+$/, "the ARN of an ACM certificate for both names"],
   image: [/^[a-z0-9][\w./-]*:[\w.-]+$/, "an image in this account's ECR, such as paddock:0.1.0"],
-  guestImageId: [/^ami-[0-9a-f]+$/, "the id of a Debian AMI for x86-64"],
+  guestImageId: ami,
   alarmEmail: [/^\S+@\S+$/, "an email address"],
 } as const;
 
+/** The variables that the stack gives its tasks. */
+const ownSettings = [
+  "DATABASE_URL",
+  "PGPASSWORD",
+  "REDIS_URL",
+  "PADDOCK_STATE_DIR",
+  "PADDOCK_HOST",
+  "PADDOCK_PUBLIC_URL",
+  "PADDOCK_TRUSTED_PROXIES",
+  "PADDOCK_GATEWAY_URL",
+  "PADDOCK_GATEWAY_PORT",
+  "PADDOCK_KMS_KEY_ID",
+  "PADDOCK_EC2_SUBNET_IDS",
+  "PADDOCK_EC2_SECURITY_GROUP_ID",
+  "PADDOCK_EC2_IMAGE_ID",
+  "PADDOCK_EC2_DISK_KEY_ID",
+] as const;
+export type OwnSettings<T> = Partial<Record<(typeof ownSettings)[number], T>>;
+
 export interface Deployment extends Record<keyof typeof required, string> {
+  /** The role changes minutes before the workers do, and until then they launch this. */
+  formerGuestImageId: string | undefined;
   /** More of Paddock's settings, for every service. They are in clear in the template. */
   settings: Record<string, string>;
   /** The same for secret ones: each names a secret in Secrets Manager by its full ARN. */
@@ -33,9 +56,15 @@ export function readDeployment({ node }: App): Deployment {
     values[name] = node.tryGetContext(name);
     if (!pattern.test(String(values[name] ?? ""))) faults.push(`${name} must be ${meaning}.`);
   }
+  values.formerGuestImageId = node.tryGetContext("formerGuestImageId");
+  if (values.formerGuestImageId !== undefined && !ami[0].test(String(values.formerGuestImageId)))
+    faults.push(`formerGuestImageId must be ${ami[1]}.`);
   for (const name of ["settings", "secrets"]) {
-    values[name] = node.tryGetContext(name) ?? {};
-    if (!isTextMap(values[name])) faults.push(`${name} must be an object of strings.`);
+    const given = node.tryGetContext(name) ?? {};
+    values[name] = given;
+    if (!isTextMap(given)) faults.push(`${name} must be an object of strings.`);
+    else
+      for (const own of ownSettings) if (own in given) faults.push(`${name} must not have ${own}: the stack sets it.`);
   }
   if (values.apiDomain && values.apiDomain === values.gatewayDomain)
     faults.push("gatewayDomain must not be apiDomain.");

@@ -9,7 +9,8 @@ export interface Resources {
   secretsKey: IKey;
   diskKey: IKey;
   workspaces: WorkspaceNetwork;
-  guestImageId: string;
+  /** The AMIs that may be launched. */
+  guestImageIds: string[];
 }
 
 const allow = (actions: string[], resources: string[], conditions?: Record<string, unknown>) =>
@@ -17,7 +18,7 @@ const allow = (actions: string[], resources: string[], conditions?: Record<strin
 
 const isTagged = { "aws:RequestTag/paddock:installation": "false", "aws:RequestTag/paddock:workspace": "false" };
 
-function ec2Statements(stack: Stack, { diskKey, workspaces, guestImageId }: Resources): PolicyStatement[] {
+function ec2Statements(stack: Stack, { diskKey, workspaces, guestImageIds }: Resources): PolicyStatement[] {
   const arn = (resource: string, resourceName = "*", account = stack.account) =>
     stack.formatArn({ service: "ec2", resource, resourceName, account });
   const [instances, volumes, interfaces] = [arn("instance"), arn("volume"), arn("network-interface")];
@@ -40,7 +41,7 @@ function ec2Statements(stack: Stack, { diskKey, workspaces, guestImageId }: Reso
     allow(
       ["ec2:RunInstances"],
       [
-        arn("image", guestImageId, ""),
+        ...guestImageIds.map((id) => arn("image", id, "")),
         arn("security-group", workspaces.group.securityGroupId),
         ...workspaces.subnets.map(({ subnetId }) => arn("subnet", subnetId)),
       ],

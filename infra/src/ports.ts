@@ -7,6 +7,8 @@ export const ports = {
   guests: 7702,
   /** The gateway's, for the other services. */
   gateway: 7703,
+  /** Every service's, for metrics and health. No security group opens it. */
+  metrics: 9464,
   https: 443,
   postgres: 5432,
   redis: 6379,

@@ -6,7 +6,7 @@ import { Secret } from "aws-cdk-lib/aws-secretsmanager";
 import { Construct } from "constructs";
 import type { Balancers } from "./balancers.ts";
 import type { ControlNetwork, TaskName } from "./control-network.ts";
-import type { Deployment } from "./deployment.ts";
+import type { Deployment, OwnSettings } from "./deployment.ts";
 import { type Resources, statementsFor } from "./permissions.ts";
 import { ports } from "./ports.ts";
 import type { Stores } from "./stores.ts";
@@ -26,6 +26,21 @@ const replicas = 2;
 const cpuUnits: Record<TaskName, number> = { api: 512, router: 1024, gateway: 1024, worker: 512, operator: 512 };
 /** The most that Fargate waits after SIGTERM, which lets a model's stream finish. */
 const stopTimeout = Duration.seconds(120);
+
+/**
+ * Without one, ECS takes a task for good as soon as its process exists, and stops the old replica before the new one
+ * serves. Not /readyz: replacing a task would not bring a database back. The image has no curl.
+ */
+const healthCheck: ecs.HealthCheck = {
+  command: [
+    ...["CMD", "node", "--eval"],
+    `fetch("http://127.0.0.1:${ports.metrics}/healthz").then(({ ok }) => process.exit(ok ? 0 : 1))`,
+  ],
+  interval: Duration.seconds(15),
+  timeout: Duration.seconds(10),
+  retries: 4,
+  startPeriod: Duration.seconds(60),
+};
 
 /** The four services on Fargate, each with a role and a security group of its own. */
 export class Services extends Construct {
@@ -53,11 +68,11 @@ export class Services extends Construct {
       name,
       ecs.Secret.fromSecretsManager(Secret.fromSecretCompleteArn(this, name, arn)),
     ]);
-    this.#secrets = {
-      ...Object.fromEntries(given),
+    const own = {
       PGPASSWORD: ecs.Secret.fromSecretsManager(stores.databaseLogin, "password"),
       REDIS_URL: ecs.Secret.fromSecretsManager(stores.redisUrl),
-    };
+    } satisfies OwnSettings<ecs.Secret>;
+    this.#secrets = { ...Object.fromEntries(given), ...own };
 
     this.running = {
       api: this.#service("api", ports.api),
@@ -102,9 +117,11 @@ export class Services extends Construct {
         PADDOCK_KMS_KEY_ID: resources.secretsKey.keyArn,
         PADDOCK_EC2_SUBNET_IDS: resources.workspaces.subnets.map(({ subnetId }) => subnetId).join(","),
         PADDOCK_EC2_SECURITY_GROUP_ID: resources.workspaces.group.securityGroupId,
-        PADDOCK_EC2_IMAGE_ID: resources.guestImageId,
+        PADDOCK_EC2_IMAGE_ID: deployment.guestImageId,
         PADDOCK_EC2_DISK_KEY_ID: resources.diskKey.keyArn,
-      },
+        // ECS Exec runs as root whatever the image's user, and Paddock refuses a folder that is another user's.
+        ...(name === "operator" && { PADDOCK_STATE_DIR: "/root" }),
+      } satisfies OwnSettings<string>,
     };
   }
 
@@ -125,7 +142,16 @@ export class Services extends Construct {
     const taskDefinition = this.#task(name);
     const listening = name === "worker" ? [] : ["--port", String(ports[name])];
     taskDefinition.addContainer("paddock", {
-      ...this.#container(name, ["serve", name, "--driver", "ec2", ...listening]),
+      ...this.#container(name, [
+        "serve",
+        name,
+        "--driver",
+        "ec2",
+        "--metrics",
+        `0.0.0.0:${ports.metrics}`,
+        ...listening,
+      ]),
+      healthCheck,
       portMappings: containerPort ? [{ containerPort }] : [],
     });
     return new ecs.FargateService(this, name, {

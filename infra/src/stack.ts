@@ -24,7 +24,7 @@ export class PaddockStack extends Stack {
       secretsKey: key("SecretsKey", "Wraps Paddock's data keys"),
       diskKey: key("DiskKey", "Encrypts Paddock's volumes"),
       workspaces: new WorkspaceNetwork(this, "Workspaces", gateway),
-      guestImageId: deployment.guestImageId,
+      guestImageIds: [deployment.guestImageId, deployment.formerGuestImageId].filter((id) => id !== undefined),
     };
     const services = new Services(this, "Services", { deployment, network, stores, balancers, resources });
     new Alarms(this, "Alarms", deployment.alarmEmail, { services, stores, balancers });

@@ -9,7 +9,7 @@ import { ports } from "./ports.ts";
 import { waive } from "./waive.ts";
 
 /** The Dockerfile puts RDS's authorities here. */
-const authorities = "/etc/ssl/rds.pem";
+const authorities = "/etc/rds.pem";
 const noRotation =
   "Tasks read it once, at start, so a rotation would cut off those that run. docs/aws.md says how to change it.";
 

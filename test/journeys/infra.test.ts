@@ -1,3 +1,7 @@
+import { readFileSync } from "node:fs";
+import { createServer, get } from "node:http";
+import { dirname, join } from "node:path";
+import { startApi } from "@paddock/api";
 import { egressPorts, limits, sizes } from "@paddock/contract";
 import { inspectAccount } from "@paddock/ec2";
 import { kmsKeeper, rewrapKeys, Vault } from "@paddock/vault";
@@ -8,9 +12,12 @@ import { startFleet } from "#test/aws/fleet.ts";
 import { allows, ec2Questions, kmsQuestions } from "#test/aws/iam.ts";
 import { startKms } from "#test/aws/kms.ts";
 import { deployment, synthesize } from "#test/aws/template.ts";
+import { checkout, run } from "#test/commands.ts";
 import { freshDatabase } from "#test/database.ts";
+import { closeServer, onLoopback } from "#test/http.ts";
 import { startPlane } from "#test/plane.ts";
 import { ec2Calls } from "../../packages/ec2/src/api.ts";
+import { parseMonitorAddress } from "../../services/paddock/src/monitor.ts";
 import { readSettings } from "../../services/paddock/src/settings.ts";
 
 const { code, stdout, stderr, resources, all, one, lookUps } = await synthesize(deployment);
@@ -42,12 +49,14 @@ test("the stack synthesizes with no look-up, and no finding of cdk-nag or of Clo
 });
 
 test("a faulty context is refused, value by value", async () => {
-  const refused = await synthesize({ ...deployment, guestImageId: "debian", apiDomain: undefined, settings: { A: 1 } });
+  const faults = { guestImageId: "debian", apiDomain: undefined, settings: { A: 1 }, secrets: { REDIS_URL: "arn" } };
+  const refused = await synthesize({ ...deployment, ...faults });
   expect([refused.code, ...refused.stderr.trim().split("\n").slice(1)]).toEqual([
     1,
     "apiDomain must be a host name.",
     expect.stringMatching(/^guestImageId must be/),
     "settings must be an object of strings.",
+    "secrets must not have REDIS_URL: the stack sets it.",
   ]);
 });
 
@@ -107,6 +116,13 @@ describe("the workspaces' VPC", () => {
 });
 
 describe("the services", () => {
+  const idleSeconds = () =>
+    Number(
+      one("ElasticLoadBalancingV2::LoadBalancer", "BalancersApi").LoadBalancerAttributes.find(
+        ({ Key }) => Key === "idle_timeout.timeout_seconds",
+      ).Value,
+    );
+
   test("the gateway reaches the internet on the egress ports alone, and only the balancer is open to it", () => {
     const [gateway, postgres, redis, router] = ["gateway", "postgres", "redis", "router"].map((name) =>
       groupOf(`Control${name}`),
@@ -135,9 +151,40 @@ describe("the services", () => {
       { Command: ["migrate"] },
     ]);
     expect(all("ElasticLoadBalancingV2::Listener").map(({ Protocol }) => Protocol)).toEqual(["HTTPS", "TLS"]);
-    const { LoadBalancerAttributes } = one("ElasticLoadBalancingV2::LoadBalancer", "BalancersApi");
-    const idle = LoadBalancerAttributes.find(({ Key }) => Key === "idle_timeout.timeout_seconds");
-    expect(idle.Value * 1000).toBeGreaterThan(limits.execMaxTimeoutMs);
+    expect(idleSeconds() * 1000).toBeGreaterThan(limits.execMaxTimeoutMs);
+  });
+
+  test("leave it to the balancer to close an idle connection", async () => {
+    const trustedProxies = envOf("api").PADDOCK_TRUSTED_PROXIES.split(",");
+    const api = await startApi({ ...plane.deps, edge: { ...plane.edge, trustedProxies } }, 0);
+    onTestFinished(api.stop);
+    const { headers } = await new Promise((resolve) => get(`${api.url}/healthz`, (reply) => resolve(reply.resume())));
+    expect(Number(headers["keep-alive"].replace("timeout=", ""))).toBeGreaterThan(idleSeconds());
+  });
+
+  test("count as healthy only while their monitors answer", async () => {
+    const containers = services.map((name) => taskOf(name).ContainerDefinitions[0]);
+    const [{ HealthCheck, Command }] = containers;
+    const address = Command[Command.indexOf("--metrics") + 1];
+    for (const each of containers)
+      expect(each).toMatchObject({ HealthCheck, Command: expect.arrayContaining(["--metrics", address]) });
+
+    const monitor = createServer(({ url }, response) => response.writeHead(url === "/healthz" ? 200 : 503).end());
+    const ports = [String(parseMonitorAddress(address).port), await onLoopback(monitor)];
+    const check = () => run(HealthCheck.Command.slice(1).map((word) => word.replace(...ports)));
+    const whileUp = await check().finally(() => closeServer(monitor));
+    expect([whileUp.code, (await check()).code]).toEqual([0, 1]);
+  });
+
+  test("can read RDS's authorities as the image's user, and the operator has a state directory as root", () => {
+    const dockerfile = readFileSync(join(checkout, "Dockerfile"), "utf8");
+    const authorities = new URL(envOf("api").DATABASE_URL).searchParams.get("sslrootcert");
+    // ADD gives a folder that it has to make the file's mode, and the base image has no /etc/ssl.
+    expect([/^ADD .* (\S+)$/m.exec(dockerfile)[1], dirname(authorities)]).toEqual([authorities, "/etc"]);
+    expect([...services, "operator"].map((name) => envOf(name).PADDOCK_STATE_DIR)).toEqual([
+      ...services.map(() => undefined),
+      "/root",
+    ]);
   });
 
   test("have encrypted stores, a Redis that evicts nothing, and alarms that tell someone", () => {
@@ -212,6 +259,7 @@ describe("the roles", () => {
       { Action: "AttachVolume", InstanceId: model.instances[0].id, VolumeId: "vol-foreign" },
     ];
     expect(others.filter((request) => isAllowed("worker", questionsOf(request)))).toEqual([]);
+    expect(isAllowed("worker", questionsOf({ ...launch, ImageId: deployment.formerGuestImageId }))).toBe(true);
   });
 
   test("keep the disks' key apart from the secrets', for the worker's use through EC2 alone", () => {

@@ -8,10 +8,17 @@ import type { ApiDependencies } from "./operations.ts";
 
 export { openApiDocument } from "./document.ts";
 
+/**
+ * A proxy must be the one to close an idle connection: one that sends a request as we close it answers 502. This
+ * outlasts the 4,000 s of AWS's balancer.
+ */
+const proxyKeepAliveMs = 4_100_000;
+
 export async function startApi(deps: ApiDependencies, port: number): Promise<ListeningService> {
   const edge = new Edge(deps.edge, deps.publicUrl);
   const front = new DrainingServer(getRequestListener(createApp(deps, edge).fetch, { overrideGlobalObjects: false }));
   const url = await listen(front.server, port, deps.host);
+  if (deps.edge.trustedProxies.length > 0) front.server.keepAliveTimeout = proxyKeepAliveMs;
   const attachments = serveAttachments(front, deps, edge);
   return {
     url,

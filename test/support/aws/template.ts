@@ -15,6 +15,7 @@ export const deployment = {
   certificateArn: `arn:aws:acm:${region}:${account}:certificate/11111111-1111-1111-1111-111111111111`,
   image: "paddock:1",
   guestImageId: "ami-1",
+  formerGuestImageId: "ami-0",
   alarmEmail: "operator@example.com",
 };
 
