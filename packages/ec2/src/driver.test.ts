@@ -290,6 +290,16 @@ describe("a disk", () => {
     ]);
   });
 
+  test("that a stale listing shows as still being made is waited for", async () => {
+    const fleet = await startFleet(plane);
+    const machine = fleet.newMachine(await fleet.create());
+    await fleet.driver.startMachine(machine).catch(notReady);
+    fleet.model.homes[0].state = "creating";
+    await fleet.tick();
+    fleet.model.homes[0].state = "available";
+    await fleet.patiently(() => fleet.driver.startMachine(machine));
+  });
+
   test("in a zone that the settings have dropped says so", async () => {
     const fleet = await startFleet(plane, { subnetIds: ["subnet-a"] });
     const machine = fleet.newMachine(await fleet.create());

@@ -34,6 +34,8 @@ const attachmentOf = ({ instanceId }: InstanceRow, volume: Volume | undefined) =
 function beforeLaunch(row: InstanceRow, { volume, now }: Sight): InstanceStep {
   if (!volume) return isOverdue(row, now) ? fail("Its disk is missing from EC2.") : wait("EC2 does not list its disk.");
   if (volume.State === "in-use") return releasing;
+  // A listing can be older than the one that showed it ready.
+  if (volume.State === "creating") return wait("Its disk is being made.");
   if (volume.State !== "available") return fail(`Its disk is in the state "${volume.State}" in EC2.`);
   return call((volume.Size ?? 0) < (row.diskSize ?? 0) ? "modifyVolume" : "runInstances");
 }
