@@ -57,7 +57,11 @@ export function kmsKeeper(keyId: string | undefined, config: KMSClientConfig = {
 
   async function describe() {
     if (!keyId) throw new Error("PADDOCK_KMS_KEY_ID is not set.");
-    return (await call(keyId, (kms) => kms.describeKey({ KeyId: keyId }))).KeyMetadata;
+    const { KeyMetadata } = await call(keyId, (kms) => kms.describeKey({ KeyId: keyId })).catch((error: Error) => {
+      if ((error.cause as Error | undefined)?.name !== "NotFoundException") throw error;
+      throw new Error(`KMS has no key ${keyId}. Check PADDOCK_KMS_KEY_ID and AWS_REGION.`, { cause: error.cause });
+    });
+    return KeyMetadata;
   }
 
   async function chosen(): Promise<string> {

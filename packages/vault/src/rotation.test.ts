@@ -62,6 +62,12 @@ test("settings that name another root key than the database's are refused, with 
     await expect(Vault.open(db, keeper)).rejects.toThrow(`which is ${arn}. Set PADDOCK_KMS_KEY_ID to that`);
 });
 
+test("a key that does not exist is a fault of the settings, which waiting will not mend", async () => {
+  await expect(Vault.open(db, inKms("alias/typo"))).rejects.toThrow(
+    "KMS has no key alias/typo. Check PADDOCK_KMS_KEY_ID",
+  );
+});
+
 test("an outage or a disabled key is named as such, and all opens again afterwards", async () => {
   const arn = kms.createKey();
   await install(1, inKms(arn));
