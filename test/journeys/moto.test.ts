@@ -26,7 +26,8 @@ test("a launch is private, encrypted and tagged, and its home outlives it", asyn
   await ec2.modifySubnetAttribute({ SubnetId, MapPublicIpOnLaunch: { Value: true } });
   const { GroupId } = await ec2.createSecurityGroup({ VpcId, GroupName: "machines", Description: "machines" });
   const { Images } = await ec2.describeImages({ Owners: ["amazon"] });
-  const { ImageId } = Images.find(({ Architecture }) => Architecture === (process.arch === "x64" ? "x86_64" : "arm64"));
+  const arch = process.arch === "x64" ? "x86_64" : "arm64";
+  const { ImageId } = Images.find(({ Architecture, Platform }) => Architecture === arch && !Platform);
   const KmsKeyId = await newKey();
   const settings = { subnetIds: [SubnetId], securityGroupId: GroupId, imageId: ImageId, diskKeyId: KmsKeyId };
   const fleet = await startFleet(plane, { endpoint, ...settings });

@@ -290,6 +290,28 @@ describe("a disk", () => {
     ]);
   });
 
+  test.each([
+    ["one encrypted copy", [{}], true],
+    ["a copy in clear", [{ Encrypted: "false" }], false],
+    ["two copies", [{}, {}], false],
+  ])("that is gone gives way to what was restored with its tags, or not: %s", async (_, copies, isTaken) => {
+    const fleet = await startFleet(plane, { tickMs: 60_000 });
+    const { model } = fleet;
+    const disk = await fleet.create();
+    const [original] = model.homes;
+    const AvailabilityZone = Object.values(model.subnets).find((zone) => zone !== original.zone);
+    for (const [index, copy] of copies.entries())
+      model.CreateVolume({ ...original.request, AvailabilityZone, ClientToken: `copy-${index}`, ...copy });
+    await fleet.destroy(await fleet.start(disk));
+    expect(model.instances[0].zone).toBe(original.zone);
+
+    original.state = "deleted";
+    await expect(fleet.start(disk)).rejects.toThrow(isTaken ? "start it again" : /missing from EC2\.$/);
+    await fleet.destroyAll();
+    await fleet.start(disk).catch(notReady);
+    expect(model.live.map(({ zone }) => zone)).toEqual(isTaken ? [AvailabilityZone] : []);
+  });
+
   test("that a stale listing shows as still being made is waited for", async () => {
     const fleet = await startFleet(plane);
     const machine = fleet.newMachine(await fleet.create());

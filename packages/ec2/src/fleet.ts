@@ -7,11 +7,11 @@ import type { Ec2 } from "./api.ts";
 import { type Call, instanceCall, userDataPlace, volumeCall } from "./calls.ts";
 import { takeCensus } from "./census.ts";
 import { classify, waitingNote } from "./failures.ts";
-import { nextInstanceStep } from "./instance-step.ts";
+import { diskMissing, nextInstanceStep } from "./instance-step.ts";
 import { changeInstance, changeVolume, forgetInstance, instancesUnderWay, volumesUnderWay } from "./records.ts";
 import type { InstanceRow, VolumeRow } from "./step.ts";
 import { findHomes, findInstances } from "./survey.ts";
-import { nextVolumeStep } from "./volume-step.ts";
+import { nextVolumeStep, restoredCopy } from "./volume-step.ts";
 
 export interface FleetDependencies {
   database: Database;
@@ -112,10 +112,7 @@ export class Fleet {
     const homesOf = ({ workspaceId }: Tracked) => homes.get(workspaceId ?? "") ?? [];
     const claims = await allOf([
       ...volumeRows.map((row) => this.#advanceVolume(row, homesOf(row), now)),
-      ...instanceRows.map((row) => {
-        const volume = homesOf(row).find(({ VolumeId }) => VolumeId === row.volumeId);
-        return this.#advanceInstance(row, instances.get(row.instanceId ?? ""), volume, now);
-      }),
+      ...instanceRows.map((row) => this.#advanceInstance(row, instances.get(row.instanceId ?? ""), homesOf(row), now)),
     ]);
     return claims.filter((claim) => claim !== undefined);
   }
@@ -132,17 +129,30 @@ export class Fleet {
   async #advanceInstance(
     row: InstanceRow,
     instance: Instance | undefined,
-    volume: Volume | undefined,
+    tagged: Volume[],
     now: Date,
   ): Promise<Claim | undefined> {
     const { ec2, vault } = this.#deps;
     const save = saver(row, (change) => changeInstance(this.#db, row, change));
+    const volume = tagged.find(({ VolumeId }) => VolumeId === row.volumeId);
     await save({ missingSince: (row.instanceId ? instance : volume) ? null : (row.missingSince ?? now) });
     const step = nextInstanceStep(row, { instance, volume, now });
     if (step === "forget") return void (await forgetInstance(this.#db, row));
-    if ("change" in step) return void (await save(step.change));
+    if ("change" in step)
+      return void (await save(
+        step.change.failure === diskMissing ? await this.#replaceDisk(row, tagged) : step.change,
+      ));
     const readUserData = () => vault.unseal(this.#db, userDataPlace(row.runId), row.sealedUserData ?? Buffer.of());
     return this.#claim(step.call.action, row, save, instanceCall(ec2, row, step.call, readUserData));
+  }
+
+  /** This run fails either way, since its request names the old volume and that one's zone. */
+  async #replaceDisk({ workspaceId }: InstanceRow, tagged: Volume[]): Promise<Partial<InstanceRow>> {
+    const copy = restoredCopy(tagged);
+    if (!copy || !workspaceId) return { failure: diskMissing };
+    await changeVolume(this.#db, { workspaceId }, copy);
+    this.#deps.log.warn({ workspaceId, ...copy }, "took a restored volume for a disk that is gone");
+    return { failure: `${diskMissing} A restored copy has taken its place, so start it again.` };
   }
 
   #claim<R extends Tracked>(action: AllowanceName, row: R, save: Save<R>, call: Call<R>): Claim {

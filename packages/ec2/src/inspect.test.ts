@@ -29,6 +29,8 @@ test.each([
   ["instance types: us-east-1a offers none of the types for medium", { model: { offered: ["t3.small"] } }],
   ["subnets: InvalidSubnetID.NotFound", { settings: { subnetIds: ["subnet-z"] } }],
   ["image: InvalidAMIID.NotFound", { settings: { imageId: "ami-2" } }],
+  ["image: The image ami-1 is of windows", { model: { image: { platform: "windows" } } }],
+  ["image: The image ami-1 does not boot from EBS", { model: { image: { blockDeviceMapping: [] } } }],
   ["gateway address: PADDOCK_GATEWAY_URL has no TLS", { settings: { gatewayUrl: "ws://gateway.test" } }],
   ["launching: UnauthorizedOperation", { denied: "RunInstances" }],
   ["making a volume: UnauthorizedOperation", { denied: "CreateVolume" }],

@@ -15,6 +15,8 @@ export interface Sight {
 /** EC2 checks the key after it has accepted an attachment, and then drops it without a word. */
 const mostAttachments = 3;
 
+export const diskMissing = "Its disk is missing from EC2.";
+
 const call = (action: InstanceCall["action"]): InstanceStep => ({ call: { action } });
 const wait = (note: string): InstanceStep => ({ change: { note } });
 const fail = (failure: string): InstanceStep => ({ change: { failure } });
@@ -32,7 +34,7 @@ const attachmentOf = ({ instanceId }: InstanceRow, volume: Volume | undefined) =
   volume?.Attachments?.find(({ InstanceId, State }) => InstanceId === instanceId && State !== "detached");
 
 function beforeLaunch(row: InstanceRow, { volume, now }: Sight): InstanceStep {
-  if (!volume) return isOverdue(row, now) ? fail("Its disk is missing from EC2.") : wait("EC2 does not list its disk.");
+  if (!volume) return isOverdue(row, now) ? fail(diskMissing) : wait("EC2 does not list its disk.");
   if (volume.State === "in-use") return releasing;
   // A listing can be older than the one that showed it ready.
   if (volume.State === "creating") return wait("Its disk is being made.");

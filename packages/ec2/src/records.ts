@@ -24,7 +24,11 @@ export const instancesUnderWay = (db: Db): Promise<InstanceRow[]> =>
     .limit(rowsPerTurn)
     .execute();
 
-export async function changeVolume(db: Db, { workspaceId }: VolumeRow, change: Partial<VolumeRow>): Promise<void> {
+export async function changeVolume(
+  db: Db,
+  { workspaceId }: Pick<VolumeRow, "workspaceId">,
+  change: Partial<VolumeRow>,
+): Promise<void> {
   await db.updateTable("ec2Volumes").set(change).where("workspaceId", "=", workspaceId).execute();
 }
 

@@ -36,6 +36,13 @@ function towardsGone(row: VolumeRow, tagged: Volume[]): VolumeStep {
   return volume ? remove(volume) : { change: { stage: "gone" } };
 }
 
+/** What takes the place of a disk that is gone: a volume that the operator has restored with its tags, if there is just one. */
+export function restoredCopy(tagged: Volume[]): Pick<VolumeRow, "volumeId" | "zone"> | undefined {
+  const [copy, ...others] = tagged.filter((each) => !isGoing(each));
+  if (copy?.State !== "available" || !copy.Encrypted || others.length > 0) return undefined;
+  return { volumeId: copy.VolumeId ?? null, zone: copy.AvailabilityZone ?? null };
+}
+
 /** `tagged` is every home volume that a complete listing gave for the workspace. */
 export const nextVolumeStep = (row: VolumeRow, tagged: Volume[], now: Date): VolumeStep =>
   row.doomed ? towardsGone(row, tagged) : towardsReady(row, tagged, now);

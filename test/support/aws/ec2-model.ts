@@ -14,6 +14,8 @@ const tagSet = (tags) => tags.map(({ Key, Value }) => ({ key: Key, value: Value 
 export class Ec2Model {
   subnets = { "subnet-a": "us-east-1a", "subnet-b": "us-east-1b" };
   routes = [{ destinationCidrBlock: "10.64.0.0/16", gatewayId: "local" }];
+  /** How the image differs from Debian's. */
+  image = {};
   ingress = [];
   egress = [{ ipProtocol: "tcp", fromPort: 443, toPort: 443, groups: [{ groupId: "sg-endpoint" }] }];
   offered = ["t3.small", "c6i.xlarge", "c6i.2xlarge", "t4g.small", "c6g.xlarge", "c6g.2xlarge"];
@@ -166,7 +168,8 @@ export class Ec2Model {
       { deviceName: "/dev/sdb", virtualName: "ephemeral0" },
     ];
     const architecture = process.arch === "x64" ? "x86_64" : process.arch;
-    return { imagesSet: [{ imageId, name: "debian", architecture, rootDeviceName: "/dev/xvda", blockDeviceMapping }] };
+    const image = { imageId, name: "debian", architecture, rootDeviceName: "/dev/xvda", blockDeviceMapping };
+    return { imagesSet: [{ ...image, ...this.image }] };
   }
 
   DescribeSecurityGroups({ GroupId: [groupId] }) {
@@ -230,11 +233,12 @@ export class Ec2Model {
     tagSet: tagSet(tags),
   });
 
-  #showVolume = ({ id, state, zone, size, attachment, tags }) => ({
+  #showVolume = ({ id, state, zone, size, attachment, tags, request }) => ({
     volumeId: id,
     status: state,
     availabilityZone: zone,
     size,
+    encrypted: request?.Encrypted,
     attachmentSet: attachment ? [attachment] : [],
     tagSet: tagSet(tags),
   });
