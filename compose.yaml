@@ -17,6 +17,10 @@ services:
       PADDOCK_PUBLIC_URL: ${PADDOCK_PUBLIC_URL:-http://localhost:7700}
     ports: ["127.0.0.1:7700:7700"]
     volumes: ["state:/var/lib/paddock"]
+    healthcheck:
+      test: [CMD, curl, --fail, --silent, "http://127.0.0.1:7700/healthz"]
+      interval: 5s
+      start_period: 2m
     depends_on:
       postgres: { condition: service_healthy }
       redis: { condition: service_healthy }
