@@ -41,6 +41,7 @@ async function checkMachine(workspace) {
     tail -n +3 /proc/net/dev | cut -d: -f1 | xargs
     for how in '' '--interface enp0s1'; do curl -s $how ${metadataUrl}agent || echo no metadata; done
     ls /run | xargs
+    grep ^Success /etc/systemd/system/multi-user.target.wants/paddock-rebooted.service
     grep -rls 'pdk_enrol_[0-9a-f]' /var/lib/cloud /var/lib/paddock /var/log /proc/[0-9]*/cmdline | grep . || echo no token
     grep -E '^(CapBnd|NoNewPrivs)' /proc/self/status | cut -f2 | xargs
     pkill -9 node 2>/dev/null || echo no signal`);
@@ -52,6 +53,7 @@ async function checkMachine(workspace) {
     "no metadata",
     "no metadata",
     "paddock",
+    "SuccessAction=poweroff",
     "no token",
     "0000000000000000 1",
     "no signal",

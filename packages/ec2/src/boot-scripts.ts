@@ -44,6 +44,21 @@ cat >${own}/settings.json <<END
 {"runId": "$run", "enrolmentToken": "$token", "transport": {"url": "$tunnel", "via": "${own}/gateway.sock"},
  "prepare": ["/bin/sh", "/opt/paddock/boot/packages.sh"]}
 END
+# A run is one boot. After a crash or a reboot by AWS, the instance would otherwise run on, and be billed, with no daemon.
+cat >/etc/systemd/system/paddock-rebooted.service <<END
+[Unit]
+ConditionPathExists=!/run/systemd/system/paddock.service
+SuccessAction=poweroff
+FailureAction=poweroff
+[Service]
+ExecStart=/bin/echo Paddock: the machine was rebooted, which ends its run
+StandardOutput=journal+console
+[Install]
+WantedBy=multi-user.target
+END
+systemctl enable --quiet --no-reload paddock-rebooted.service
+sync --file-system /etc
+
 cd /run/systemd/system
 cat >paddock-relay.socket <<END
 [Socket]

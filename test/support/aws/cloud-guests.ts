@@ -13,8 +13,12 @@ import { checkout, runOk, start } from "../commands.ts";
 import { closeServer, onLoopback } from "../http.ts";
 import { scratch } from "../scratch.ts";
 
-/** Not a port that the tunnel carries, so that no try from inside can leave the guest. */
-export const metadataUrl = "http://169.254.169.254:8080/";
+/**
+ * A stand-in on the guest's link, as the real service is. It has neither that one's address nor a port that the tunnel
+ * carries, so that no try from inside can leave the guest.
+ */
+const metadataAddress = "169.254.0.102:8080";
+export const metadataUrl = `http://${metadataAddress}/`;
 
 async function cloudImage() {
   const recipe = join(checkout, "test/fixtures/cloud-image.sh");
@@ -54,7 +58,7 @@ export async function cloudGuests(model, gatewayPort) {
     else if (url.endsWith("/main/binary-amd64/Packages")) response.end(readFileSync(join(image, "Packages")));
     else response.writeHead(404).end();
   });
-  const forwards = { "169.254.0.100:443": balancer, "169.254.0.101:80": seed, "169.254.169.254:8080": metadata };
+  const forwards = { "169.254.0.100:443": balancer, "169.254.0.101:80": seed, [metadataAddress]: metadata };
   let network = "user,model=virtio-net-pci,restrict=on,ipv6=off,net=169.254.0.0/16";
   for (const [address, server] of Object.entries(forwards))
     network += `,guestfwd=tcp:${address}-cmd:${programs("socat")} - TCP:127.0.0.1:${await onLoopback(server)}`;
