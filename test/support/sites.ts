@@ -1,5 +1,5 @@
 // Servers on loopback that stand in for the world. A workspace reaches them by name, through PADDOCK_INTERNAL_HOSTS.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { join } from "node:path";
@@ -10,7 +10,9 @@ import { scratch } from "./scratch.ts";
 export async function world() {
   const authority = await createAuthority("test world");
   const authorityFile = join(scratch(), "world.pem");
-  writeFileSync(authorityFile, authority.cert);
+  // The variable names one file, and a machine that needs it to reach npm's registry needs it to fetch an agent.
+  const inherited = process.env.NODE_EXTRA_CA_CERTS;
+  writeFileSync(authorityFile, `${authority.cert}\n${inherited ? readFileSync(inherited, "utf8") : ""}`);
   const [mappings, servers] = [[], []];
   const map = (name, port) => mappings.push(`${name}=127.0.0.1:${port}`);
 
