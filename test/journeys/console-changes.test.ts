@@ -38,8 +38,11 @@ test("a variable that clashes with a secret says so and stops nothing; a mended 
     ["TOKEN=$" + "{KEPT}\r\n", "utf16le", "stay as written in TOKEN"],
   ]) {
     writeFileSync(file, contents, encoding);
-    await page.getByLabel("Or upload a dotenv file").setInputFiles(file);
+    const input = page.getByLabel("Or upload a dotenv file");
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), input.click()]);
+    await chooser.setFiles(file);
     await see(words);
+    expect(await input.inputValue()).toMatch(/\.env$/);
   }
   excuse(409, "/env");
   await press("Stop, apply and restart");

@@ -14,10 +14,11 @@ async function readText(file: File): Promise<string> {
 export function FileChooser({ label, onText }: { label: string; onText(text: string, fileName: string): void }) {
   const id = useId();
   const [fault, setFault] = useState<string>();
-  function choose(input: HTMLInputElement) {
-    const file = input.files?.[0];
-    // Otherwise choosing the same file again, once it is mended, would be no change.
+  // Otherwise choosing the same file again, once it is mended, would be no change.
+  function forget(input: HTMLInputElement) {
     input.value = "";
+  }
+  function choose(file: File | undefined) {
     setFault(undefined);
     if (file)
       readText(file).then(
@@ -28,7 +29,12 @@ export function FileChooser({ label, onText }: { label: string; onText(text: str
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      <input id={id} type="file" onChange={({ target }) => choose(target)} />
+      <input
+        id={id}
+        type="file"
+        onClick={({ currentTarget }) => forget(currentTarget)}
+        onChange={({ target }) => choose(target.files?.[0])}
+      />
       {fault && (
         <p role="alert" className="fault">
           {fault}
