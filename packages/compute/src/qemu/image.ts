@@ -33,6 +33,21 @@ export function imageFolderOf({ recipeFolder, cacheFolder }: ImagePlaces, { pack
   return join(cacheFolder, nameFor(recipe, guestEtc, [...new Set(packages)].sort(), mirror ?? ""));
 }
 
+/** Picks the cause out of a build's last lines. mmdebstrap's own only repeat the command that failed. */
+export function explainFailure(lines: string[]): string {
+  const errors = lines.filter((line) => /^(E|Err|timeout):/.test(line));
+  const causes = errors.filter((line) => !/^E: (setup failed|mmdebstrap failed|apt-get .* failed)/.test(line));
+  const said = [causes.slice(0, 5), errors.slice(0, 5)].find((some) => some.length > 0) ?? lines.slice(-8);
+  const isUnknown = causes.some((line) => /Unable to locate package|has no installation candidate/.test(line));
+  return [
+    "The guest image could not be built:",
+    ...said.map((line) => `  ${line.slice(0, 300)}`),
+    ...(isUnknown
+      ? ["Give --packages names from Debian 12's main archive: https://packages.debian.org/bookworm/"]
+      : []),
+  ].join("\n");
+}
+
 async function runRecipe(command: string[], onProgress: BuildOptions["onProgress"]): Promise<void> {
   const proxies = Object.entries(process.env).filter(([name]) => /^(https?|no)_proxy$/.test(name));
   const seconds = String(limits.imageBuildMs / 1000);
@@ -47,15 +62,13 @@ async function runRecipe(command: string[], onProgress: BuildOptions["onProgress
   const lines: string[] = [];
   for (const input of [child.stdout, child.stderr]) {
     createInterface({ input }).on("line", (line) => {
-      if (/^I: .*\.\.\.$/.test(line)) onProgress(line.slice(3, -3));
+      if (/^I: (?!main\(\)).*\.\.\.$/.test(line)) onProgress(line.slice(3, -3));
       else if (lines.push(line) > linesKept) lines.shift();
     });
   }
   const [code] = await once(child, "close");
   if (code === 0) return;
-  const errors = lines.filter((line) => /^(E|Err|timeout):/.test(line));
-  const said = (errors.length > 0 ? errors.slice(0, 5) : lines.slice(-8)).map((line) => `  ${line.slice(0, 300)}`);
-  throw new Error(`The guest image could not be built:\n${said.join("\n")}`);
+  throw new Error(explainFailure(lines));
 }
 
 /** Builds the image from Debian's packages unless the cache has it whole, and tells whether it did. */
