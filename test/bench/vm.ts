@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { sizes } from "@paddock/contract";
 import { bareMachine, readOnlyDisk } from "../../packages/compute/src/qemu/command.ts";
 import { payloadDisk } from "../../packages/compute/src/qemu/payload-disk.ts";
-import { start } from "../support/commands.ts";
+import { readProc, start } from "../support/commands.ts";
 import { up } from "../support/installation.ts";
 import { scratch } from "../support/scratch.ts";
-import { qemuSettings, stateWithImage } from "../support/vms.ts";
+import { qemuSettings, stateWithImage, vmProcesses } from "../support/vms.ts";
 import { median, report, timed } from "./figures.ts";
 
 const rounds = 5;
@@ -25,19 +25,28 @@ async function bareCommand(imageFolder) {
   return { command, accelerator: settings.accelerator };
 }
 
+/** Other work on the host disturbs this far less than it does the clock. */
+function processorMs(pid) {
+  const [user, system] = readProc(pid, "stat").split(") ")[1].split(" ").slice(11, 13);
+  return (Number(user) + Number(system)) * 10;
+}
+
 export async function vm() {
   const { stateDir, imageFolder } = await stateWithImage();
   const { command, accelerator } = await bareCommand(imageFolder);
   const paddock = await up({ stateDir, args: ["--driver", "qemu"] });
   const times = { bare: [], create: [], start: [], command: [], stop: [] };
+  const processor = { bare: [], start: [] };
   for (let round = 0; round < rounds; round++) {
     const workspace = await paddock.create({ start: false });
     times.create.push(await timed(workspace.start));
     await workspace.stop();
     const machine = start(command);
     times.bare.push(await timed(() => machine.printed(/Node is up/)));
+    processor.bare.push(processorMs(machine.pid));
     await machine.stop();
     times.start.push(await timed(workspace.start));
+    processor.start.push(processorMs(vmProcesses(stateDir).qemu));
     times.command.push(await timed(() => workspace.sh("true")));
     times.stop.push(await timed(workspace.stop));
     await workspace.delete();
@@ -45,6 +54,8 @@ export async function vm() {
 
   console.log(`  ${accelerator === "kvm" ? "under KVM" : "emulated"}, medians of ${rounds}`);
   for (const [name, each] of Object.entries(times)) console.log(`  ${name}: ${(median(each) / 1000).toFixed(2)} s`);
+  for (const [name, each] of Object.entries(processor))
+    console.log(`  ${name}, QEMU's processor time: ${(median(each) / 1000).toFixed(2)} s`);
   for (const name of ["start", "create"]) {
     const ratios = times[name].map((ms, round) => ms / times.bare[round]);
     const [middle, least, most] = [median(ratios), Math.min(...ratios), Math.max(...ratios)].map((x) => x.toFixed(2));

@@ -13,7 +13,6 @@ import {
 import { join } from "node:path";
 import { DriverError, qemuDriver } from "@paddock/compute";
 import { newId, sizes } from "@paddock/contract";
-import { readRecord } from "@paddock/host";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { bin, readProc, run, runOk } from "#test/commands.ts";
 import { apiClient } from "#test/http.ts";
@@ -21,7 +20,7 @@ import { up } from "#test/installation.ts";
 import { doMainJob } from "#test/main-job.ts";
 import { scratch } from "#test/scratch.ts";
 import { world } from "#test/sites.ts";
-import { imageWithinMs, qemuSettings, slowly, stateWithImage } from "#test/vms.ts";
+import { imageWithinMs, qemuSettings, slowly, stateWithImage, vmProcesses } from "#test/vms.ts";
 import { canBoot } from "../../packages/compute/src/qemu/accelerator.ts";
 
 const sites = await world();
@@ -39,11 +38,6 @@ async function bringUp(driver = "qemu") {
   // Room for one medium machine, or a small one and nothing larger.
   paddock = await up({ stateDir, args: ["--driver", driver], env: { ...sites.env(), PADDOCK_VM_MEMORY_MIB: "9000" } });
   workspace &&= paddock.handle(workspace);
-}
-
-function processes() {
-  const keeper = readRecord(globSync(join(stateDir, "qemu/machines/*/process.json"))[0]).pid;
-  return { keeper, qemu: Number(readProc(keeper, `task/${keeper}/children`)) };
 }
 
 beforeAll(async () => {
@@ -144,7 +138,7 @@ describe("a VM", () => {
   test("runs confined, with no key in its arguments, and leaves nothing in clear in any file that it has open", async () => {
     const marker = randomUUID();
     await sh(`for place in ~ /tmp /var/tmp; do yes ${marker} | head -n 9999 >$place/marker; done; sync`);
-    const { keeper, qemu } = processes();
+    const { keeper, qemu } = vmProcesses(stateDir);
     expect(readProc(qemu, "status")).toMatch(/^Uid:(\t[1-9]\d*){4}$.*^NoNewPrivs:\t1$.*^Seccomp:\t2$/ms);
     for (const pid of [keeper, qemu])
       expect(readProc(pid, "cmdline") + readProc(pid, "environ")).not.toMatch(/[0-9a-f]{64}/);
@@ -171,6 +165,12 @@ describe("a VM", () => {
     await sh("kill $(cat /tmp/loop); curl -sS --data-binary @/tmp/up site.test | cmp - /tmp/up");
   });
 
+  test("keeps the host's time", async () => {
+    const [before, inside, after] = [Date.now(), Number(await sh("date +%s%3N")), Date.now()];
+    expect(inside).toBeGreaterThan(before - 5_000);
+    expect(inside).toBeLessThan(after + 5_000);
+  });
+
   test("goes on working with its disk full, its processes used up, or its memory", async () => {
     const fill = "fallocate -l 20G full || :; head -c 100M /dev/zero >rest";
     expect((await workspace.exec(["sh", "-c", fill])).stderr).toMatch(/^head: .*No space left/m);
@@ -189,7 +189,7 @@ describe("a VM", () => {
       'head -c 3000000 /dev/urandom >kept; sha256sum kept >sum; sync; printf %s "$PADDOCK_MODEL_KEY"',
     );
     expect((await cloud(["set", workspace.name, "--size", "medium"])).stderr).toContain("only while it is stopped");
-    process.kill(processes().qemu, "SIGKILL");
+    process.kill(vmProcesses(stateDir).qemu, "SIGKILL");
     expect((await workspace.reaches("failed")).statusReason).toContain("stopped unexpectedly. QEMU was killed");
     expect((await apiClient(paddock.routerUrl, key).call("GET", "/v1/models")).status).toBe(401);
 

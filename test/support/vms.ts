@@ -1,7 +1,9 @@
+import { globSync } from "node:fs";
 import { join } from "node:path";
 import { assemblePayload, chooseAccelerator } from "@paddock/compute";
+import { readRecord } from "@paddock/host";
 import { cacheDir, requirePrerequisites } from "@paddock/setup";
-import { bin, checkout, runOk } from "./commands.ts";
+import { bin, checkout, readProc, runOk } from "./commands.ts";
 import { scratch } from "./scratch.ts";
 
 /** Emulated machines that share a few cores are slow. */
@@ -24,6 +26,12 @@ export async function stateWithImage() {
     stateDir,
   ]);
   return { stateDir, imageFolder: JSON.parse(built).path };
+}
+
+/** The processes of an installation's only VM. */
+export function vmProcesses(stateDir) {
+  const keeper = readRecord(globSync(join(stateDir, "qemu/machines/*/process.json"))[0]).pid;
+  return { keeper, qemu: Number(readProc(keeper, `task/${keeper}/children`)) };
 }
 
 /** What `paddock up` would give the driver, but for the state directory. */

@@ -1,4 +1,5 @@
 // QEMU's command line, and the confinement that it runs in.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Resources } from "@paddock/contract";
 import { accounts, isRoot, withoutRoot } from "@paddock/host";
@@ -18,11 +19,23 @@ export interface Hardware {
   resources: Pick<Resources, "cpus" | "memoryMiB">;
 }
 
+/**
+ * An emulated guest keeps time by the host's cycle counter. Left to measure its rate on a busy host, it can be wrong
+ * many times over, and stay so. On x86 the host's BogoMIPS are twice that rate in MHz, at any processor speed.
+ */
+export function clockWords(cpuInfo: string): string[] {
+  const bogoMips = Number(/^bogomips\s*: (.*)$/m.exec(cpuInfo)?.[1]);
+  // Without the rate it must be free to distrust the counter, and to fall back on a slower clock.
+  return bogoMips > 0 ? ["tsc=reliable", `tsc_early_khz=${Math.round(bogoMips * 500)}`] : [];
+}
+
 /** A machine that boots the image's kernel, and has no device but a console on standard output. */
 export function bareMachine({ qemu, accelerator, imageFolder, resources }: Hardware, kernelWords: string[]): string[] {
   const isEmulated = accelerator === "tcg";
   // An emulated processor does not speculate for the guest, and its timers fail checks that are meant for real ones.
-  const tuning = isEmulated ? ["mitigations=off", "no_timer_check", "tsc=reliable"] : [];
+  const tuning = isEmulated
+    ? ["mitigations=off", "no_timer_check", ...clockWords(readFileSync("/proc/cpuinfo", "utf8"))]
+    : [];
   return [
     [qemu, "-nodefaults", "-no-user-config", "-display", "none", "-nic", "none", "-no-reboot"],
     ["-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny"],
