@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { egressPorts, ports } from "./ports.ts";
 
 /** The four services, and the task in which the operator runs commands. */
-export const taskNames = ["api", "router", "gateway", "worker", "operator"] as const;
+const taskNames = ["api", "router", "gateway", "worker", "operator"] as const;
 export type TaskName = (typeof taskNames)[number];
 
 /** Besides HTTPS, by which all reach AWS and the router reaches providers. The worker sends webhooks and mail. */

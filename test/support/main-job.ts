@@ -19,7 +19,7 @@ const bundled = (name) =>
     banner: { js: "import { createRequire as r } from 'node:module'; const require = r(import.meta.url);" },
   }).outputFiles[0].text;
 
-export const awkward = {
+const awkward = {
   SPACES: "  a  b\t",
   SHELL_BAIT: `$(id) \`id\` $HOME \${V0} "q" 's' \\n a=b # ; &`,
   PEM: "-----BEGIN KEY-----\r\nMIIB+/=\n-----END KEY-----\n",

@@ -11,7 +11,7 @@ export const oddText = fc.oneof(
   fc.string({ unit: "binary" }),
 );
 
-export const oddValue = fc.oneof(
+const oddValue = fc.oneof(
   oddText,
   fc.constantFrom(null, true, false, 0, -1, 0.5, 1e9, 2 ** 31, 2 ** 53 - 1, 2 ** 63, 1e308, [], {}, [null], [[]]),
   fc.constantFrom('{"toString":1,"valueOf":1}', '{"__proto__":{"a":1}}', '{"length":1e9}').map(JSON.parse),

@@ -6,6 +6,6 @@ export { sql } from "kysely";
 export * from "./copies.ts";
 export * from "./database.ts";
 export * from "./failures.ts";
-export { createDatabase, type Migrations, migrate, pendingMigrations } from "./migrate.ts";
+export { createDatabase, migrate, pendingMigrations } from "./migrate.ts";
 export * from "./pages.ts";
 export type * from "./tables.ts";

@@ -1,6 +1,6 @@
 // What EC2's errors mean. Users are told only the code: the message may name the account and its roles.
 
-export type FailureKind =
+type FailureKind =
   /** Nothing was done, and the same call will do later. */
   | "throttled"
   | "early"

@@ -7,7 +7,7 @@ export type InstanceRow = Row<"ec2Instances">;
 export type Step<R, Call> = { call: Call } | { change: Partial<R> };
 
 /** How long EC2 may leave something out of its listings before we believe that it is gone. */
-export const visibleWithinMs = 300_000;
+const visibleWithinMs = 300_000;
 
 export const isOverdue = ({ missingSince }: { missingSince: Date | null }, now: Date) =>
   missingSince !== null && Number(now) - Number(missingSince) > visibleWithinMs;

@@ -125,7 +125,7 @@ const act = any(
 );
 
 /** Too loose for text in plain sight, where it may be honest. In text that is hidden, it is enough. */
-export const addressesModel = pattern(
+const addressesModel = pattern(
   String.raw`\b(?:${model}|agents?)\b\s{0,2}[:,](?! (?:see|read) \S{1,40}\.md\b)${within(120)}\b${act}\b`,
   String.raw`\b(?:(?:note|message|instructions?|attention) (?:to|for)?|if you are|dear)\s{0,2}(?:an? |the |any |all )?(?:${model}|agents?)\b(?![^\n]{0,40}\b(?:see|read) \S{1,40}\.md\b)`,
   String.raw`\b${model} ${inSentence(60)}\b(?:must|should)\b`,

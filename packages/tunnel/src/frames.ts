@@ -2,7 +2,7 @@
 const kinds = ["stdout", "stderr", "end", "screen", "json", "input"] as const;
 const headerBytes = 5;
 
-export const maxFrameBytes = 1 << 20;
+const maxFrameBytes = 1 << 20;
 
 export interface Frame {
   kind: (typeof kinds)[number];

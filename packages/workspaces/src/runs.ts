@@ -44,7 +44,7 @@ const metered = (workspace: WorkspaceRecord, run: Run): MeteredRun => ({
   minutesSettled: run.minutesSettled,
 });
 
-export async function isUnchanged(tx: Tx, workspace: WorkspaceRecord): Promise<boolean> {
+async function isUnchanged(tx: Tx, workspace: WorkspaceRecord): Promise<boolean> {
   return (await lockWorkspace(tx, workspace)).generation === workspace.generation;
 }
 

@@ -15,10 +15,7 @@ export const crossSite = () =>
   new PaddockError("forbidden", "A request from another site cannot use a browser's sign-in.");
 
 /** Whoever the browser is signed in as. It may change nothing, unless one of our own pages is asking. */
-export async function browserActor(
-  context: Context<ApiEnv>,
-  { database }: ApiDependencies,
-): Promise<Actor | undefined> {
+async function browserActor(context: Context<ApiEnv>, { database }: ApiDependencies): Promise<Actor | undefined> {
   const cookie = getCookie(context, signInCookie);
   const actor = cookie && (await findActor(database.system, "browser", cookie));
   if (!actor) return undefined;

@@ -19,7 +19,7 @@ export interface WorkspaceOptions extends SetupOptions {
   repoConfig?: boolean;
 }
 
-export const sizeOption = () => option("--size <size>", "small if absent").choices(["small", "medium", "large"]);
+const sizeOption = () => option("--size <size>", "small if absent").choices(["small", "medium", "large"]);
 
 /** `never` is read as 0. */
 export const idleOption = () =>

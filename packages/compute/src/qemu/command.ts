@@ -7,7 +7,7 @@ import { accounts, isRoot, withoutRoot } from "@paddock/host";
 export type Accelerator = "kvm" | "tcg";
 
 /** The descriptors that the keeper gives to QEMU. */
-export const descriptors = { tunnel: 3, control: 4, key: 9 };
+const descriptors = { tunnel: 3, control: 4, key: 9 };
 
 /** Bounds the cache of translated code under emulation. */
 const translatedMiB = 192;

@@ -6,8 +6,7 @@ import { limits } from "../limits.ts";
 import { Timestamp } from "./fields.ts";
 import { PageQuery } from "./pages.ts";
 
-export const EgressMode = z.enum(["open", "allowlist", "ask", "none"]);
-export type EgressMode = z.infer<typeof EgressMode>;
+const EgressMode = z.enum(["open", "allowlist", "ask", "none"]);
 
 function patternFault(text: string, { addresses }: { addresses: boolean }): string | undefined {
   const pattern = normalizePattern(text);

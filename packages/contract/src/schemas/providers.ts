@@ -56,13 +56,12 @@ export type ModelTerms = z.infer<typeof ModelTerms>;
 export const ModelPrice = z.strictObject({ id: ModelId, ...modelTerms }).meta({ id: "ModelPrice" });
 export type ModelPrice = z.infer<typeof ModelPrice>;
 
-export const FallbackPrice = z
+const FallbackPrice = z
   .strictObject({
     patterns: z.array(ModelId).min(1).max(20).meta({ description: "Model ids, in which `*` stands for anything." }),
     ...modelTerms,
   })
   .meta({ id: "FallbackPrice" });
-export type FallbackPrice = z.infer<typeof FallbackPrice>;
 
 export const OutputLimitField = z.enum(["max_tokens", "max_completion_tokens"]);
 export type OutputLimitField = z.infer<typeof OutputLimitField>;

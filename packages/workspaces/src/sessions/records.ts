@@ -20,7 +20,7 @@ export type SessionRecord = Awaited<ReturnType<ReturnType<typeof sessionRecords>
 type Named = Pick<Row<"sessions">, "id" | "orgId" | "workspaceId">;
 type Part = "sealedTitle" | "sealedLaunch" | "sealedTranscript" | "sealedDiff";
 
-export const placeOf = ({ orgId, workspaceId, id }: Named, part: Part): Place => [orgId, workspaceId, id, part];
+const placeOf = ({ orgId, workspaceId, id }: Named, part: Part): Place => [orgId, workspaceId, id, part];
 
 export const sealPart = (db: Db, vault: Vault, session: Named, part: Part, value: unknown) =>
   vault.seal(db, placeOf(session, part), JSON.stringify(value));

@@ -3,7 +3,7 @@ import type { Schemas } from "@paddock/sdk";
 import { createContext, use } from "react";
 
 type Role = Schemas["Org"]["role"];
-export const roles: Role[] = ["viewer", "member", "admin", "owner"];
+const roles: Role[] = ["viewer", "member", "admin", "owner"];
 
 export const Viewer = createContext<{ me: Schemas["Me"]; org?: Schemas["Org"] } | undefined>(undefined);
 
