@@ -203,11 +203,15 @@ describe("a VM", () => {
     );
   });
 
-  test("stays a VM under another driver, whose own starts requireIsolation refuses; a stop is clean, and a start opens the home", async () => {
+  test("stays a VM when restored elsewhere under another driver, whose own starts requireIsolation refuses; a stop is clean, and a start opens the home", async () => {
     await sh("echo unsynced >late; chmod 0 ~");
     await paddock.process.stop();
     expect((await operate("console-log", workspace.id)).stdout).toContain("paddock: the disk is closed");
 
+    const backup = join(scratch(), "backup");
+    expect(await operate("backup", backup)).toMatchObject({ code: 0, stdout: expect.stringContaining("2 disks") });
+    stateDir = join(scratch(), "state");
+    expect(await operate("restore", backup)).toMatchObject({ code: 0 });
     await bringUp("sandbox");
     expect((await cloud(["create", "weak"])).stderr).toContain("requireIsolation asks for a vm");
     expect(await workspace.reaches("running")).toMatchObject({ isolation: "vm" });

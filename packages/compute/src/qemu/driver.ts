@@ -5,6 +5,7 @@ import { limits, type RunId, type WorkspaceId } from "@paddock/contract";
 import { endProcess, isMissing, lockFile, readIfPresent, startDetached } from "@paddock/host";
 import { type DiskSpec, type Driver, DriverError, type MachineSpec } from "../driver.ts";
 import { MachineRecords } from "../machine-records.ts";
+import { placesOf } from "../places.ts";
 import { type Claim, hostMemoryMiB, refusalOf } from "./admission.ts";
 import { checkFolder, markUsed } from "./checked-folder.ts";
 import { type Accelerator, confined, workspaceMachine } from "./command.ts";
@@ -34,16 +35,11 @@ interface Notes {
 const killMs = 10_000;
 const admissionWaitSeconds = 60;
 
-const placesIn = (stateDir: string) => ({
-  disksFolder: join(stateDir, "qemu/disks"),
-  machinesFolder: join(stateDir, "qemu/machines"),
-});
-
 const lastLogOf = (disksFolder: string, workspaceId: WorkspaceId) => join(disksFolder, workspaceId, "console.log");
 
 /** The console of a workspace's machine, or of its last one. */
 export async function readConsoleLog(stateDir: string, workspaceId: WorkspaceId): Promise<string | undefined> {
-  const { disksFolder, machinesFolder } = placesIn(stateDir);
+  const { disksFolder, machinesFolder } = placesOf("qemu", stateDir);
   const machines = new MachineRecords<Notes>(machinesFolder);
   const runIds = existsSync(machinesFolder) ? await machines.list() : [];
   const runId = runIds.find((each) => machines.notesOf(each)?.workspaceId === workspaceId);
@@ -53,7 +49,7 @@ export async function readConsoleLog(stateDir: string, workspaceId: WorkspaceId)
 /** Machines are virtual machines on this host, and disks are LUKS files in the state directory. */
 export function qemuDriver(settings: QemuSettings): Driver {
   const { stateDir, tunnelFolder, payload, accelerator } = settings;
-  const { disksFolder, machinesFolder } = placesIn(stateDir);
+  const { disksFolder, machinesFolder } = placesOf("qemu", stateDir);
   for (const folder of [disksFolder, machinesFolder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const disks = qemuDisks(disksFolder, settings.qemuImg);
   const machines = new MachineRecords<Notes>(machinesFolder);
