@@ -1,8 +1,20 @@
 // One installation is backed up, and the tests restore that backup elsewhere. They run in order.
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { isRoot, withoutRoot } from "@paddock/host";
 import { expect, test } from "vitest";
-import { bin, processesUsing, run, runOk } from "#test/commands.ts";
+import { bin, checkout, processesUsing, run, runOk } from "#test/commands.ts";
 import { freshDatabase, servers } from "#test/database.ts";
 import { apiClient } from "#test/http.ts";
 import { up } from "#test/installation.ts";
@@ -38,7 +50,16 @@ test("a backup waits for Paddock and its machines to stop, and goes only to a ne
   expect(await operate(stateDir, ["backup", backup])).toMatchObject(failing("Machines are still running"));
   await (await up({ stateDir })).process.stop();
   expect(await operate(stateDir, ["backup", join(stateDir, "b")])).toMatchObject(failing("in the state directory"));
+  const link = join(scratch(), "link");
+  symlinkSync(stateDir, link);
+  expect(await operate(stateDir, ["backup", join(link, "a/b")])).toMatchObject(failing("in the state directory"));
+  expect(await operate(scratch(), ["backup", backup])).toMatchObject(failing("give the right --state-dir"));
   expect(existsSync(backup)).toBe(false);
+
+  const drive = scratch();
+  mkdirSync(join(drive, "lost+found"));
+  expect(await operate(scratch(), ["backup", drive])).toMatchObject(failing("give the right --state-dir"));
+  expect(readdirSync(drive)).toEqual(["lost+found"]);
 
   expect(await operate(stateDir, ["backup", backup])).toMatchObject(passing("the database and 2 disks"));
   expect(await operate(stateDir, ["backup", backup])).toMatchObject(failing("something is there already"));
@@ -86,6 +107,31 @@ test("it moves to a given database, which must be empty, and is backed up from t
   const [again, last] = [join(scratch(), "again"), newState()];
   expect(await operate(stateDir, ["backup", again], env)).toMatchObject(passing("2 disks"));
   expect(await operate(last, ["restore", again])).toMatchObject(passing("Restored"));
+});
+
+test.each([
+  ["size=1m", "There is no room in", "state\nlock\n"],
+  ["ro", "cannot be made (EROFS)", ""],
+])(
+  "a restore to a disk with %s names the cause, and leaves nothing in the way of another",
+  async (options, reason, left) => {
+    const disk = scratch();
+    const script = `mount -t tmpfs -o ${options} small "$0"; "$@"; code=$?; find "$0" -mindepth 1 -printf '%f\\n'; exit $code`;
+    const unshare = ["unshare", ...(isRoot() ? [] : ["--map-current-user", "--keep-caps"]), "--mount"];
+    const restore = [...bin.paddock, "restore", backup, "--state-dir", join(disk, "state")];
+    expect(await run([...unshare, "sh", "-c", script, disk, ...restore])).toMatchObject({
+      ...failing(reason),
+      stdout: left,
+    });
+  },
+);
+
+test("a backup that this user cannot read is refused with the remedy", async () => {
+  const closed = join(scratch(), "closed");
+  mkdirSync(closed, { mode: 0o600 });
+  const check = [process.execPath, join(checkout, "dist/paddock.js"), "restore", closed, "--check"];
+  const folders = [checkout, dirname(process.execPath)];
+  expect(await run(withoutRoot(check, { uid: 61_002, folders }))).toMatchObject(failing("chown -R"));
 });
 
 const manifest = (change) => (folder) => {

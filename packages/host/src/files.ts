@@ -1,5 +1,18 @@
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { runProgram } from "./programs.ts";
 
 export const isMissing = (error: unknown) => (error as NodeJS.ErrnoException).code === "ENOENT";
 
@@ -28,6 +41,31 @@ export function replaceFile(path: string, content: string, { durable = false } =
   writeFileSync(draft, content, { mode: 0o600, flush: durable });
   renameSync(draft, path);
   if (durable) syncToDisk(dirname(path));
+}
+
+const nearestPresent = (path: string): string => (existsSync(path) ? path : nearestPresent(dirname(path)));
+
+/** Where an absolute path leads once its links are followed, whether or not its end exists. */
+export function realPlace(path: string): string {
+  const present = nearestPresent(path);
+  return join(realpathSync(present), relative(present, path));
+}
+
+/** Makes a folder that is closed to others, and any above it. Returns whether it is new. */
+export function makeClosedFolder(path: string): boolean {
+  // A recursive mkdir reports a read-only file system as ENOENT.
+  accessSync(nearestPresent(path), constants.W_OK);
+  mkdirSync(dirname(path), { recursive: true });
+  return mkdirSync(path, { recursive: true, mode: 0o700 }) !== undefined;
+}
+
+/** rm copes with any depth, and a guest may have left folders that their owner cannot write to. */
+export async function removeTrees(paths: string[]): Promise<void> {
+  const options = { timeoutMs: 3_600_000 };
+  const remove = () => runProgram(["rm", "-rf", "--", ...paths], options);
+  await remove().catch(() =>
+    runProgram(["chmod", "-R", "u+rwX", "--", ...paths.filter(existsSync)], options).then(remove),
+  );
 }
 
 const openFolders = new Map<string, number>();

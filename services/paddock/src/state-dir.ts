@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { isSystemPath } from "@paddock/compute";
-import { lockFile, replaceFile, shellWords, syncToDisk } from "@paddock/host";
+import { lockFile, makeClosedFolder, realPlace, removeTrees, replaceFile, shellWords, syncToDisk } from "@paddock/host";
 
 type Entry =
   "lock" | "restoring" | "root.key" | "installation" | "api-url" | "image.json" | "postgres" | "redis" | "tunnels";
@@ -16,8 +16,7 @@ export function statePath(given: string | undefined): string {
 
 function make(path: string): void {
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    mkdirSync(path, { recursive: true, mode: 0o700 });
+    makeClosedFolder(path);
   } catch (cause) {
     throw refusal(path, `cannot be made (${(cause as NodeJS.ErrnoException).code}). Choose another with --state-dir.`);
   }
@@ -29,10 +28,8 @@ export class StateDir {
 
   constructor(given: string | undefined, { create }: { create: boolean }) {
     const path = statePath(given);
-    const refuseIfShared = (place: string) => {
-      if (isSystemPath(place)) throw refusal(path, "is in a system folder, which sandboxes can read. Choose another.");
-    };
-    refuseIfShared(path);
+    if ([path, realPlace(path)].some(isSystemPath))
+      throw refusal(path, "is in a system folder, which sandboxes can read. Choose another.");
     if (!existsSync(path)) {
       if (!create) throw refusal(path, "does not exist. Give the right --state-dir, or run `paddock up` first.");
       make(path);
@@ -42,7 +39,6 @@ export class StateDir {
     if (!stat.isDirectory()) throw refusal(path, "is not a folder. Choose another with --state-dir.");
     if (stat.uid !== process.getuid?.()) throw refusal(path, "belongs to another user. Run Paddock as that user.");
     this.path = realpathSync(path);
-    refuseIfShared(this.path);
 
     if (stat.mode & 0o077) {
       // A folder with other things in it, such as a home, is not ours to close.
@@ -67,12 +63,28 @@ export class StateDir {
     return folder;
   }
 
-  /** Makes every other command refuse this directory, until the function that it returns is called. */
-  beginRestore(): () => void {
-    replaceFile(this.file("restoring"), "", { durable: true });
-    return () => {
-      rmSync(this.file("restoring"));
+  /** What it holds of an installation. */
+  contents(): string[] {
+    return readdirSync(this.path)
+      .filter((name) => !["lock", "restoring", "lost+found"].includes(name))
+      .map((name) => join(this.path, name));
+  }
+
+  /** Makes every other command refuse this empty directory. Unless `finish` is called, disposal empties it again. */
+  beginRestore(): AsyncDisposable & { finish(): void } {
+    const mark = this.file("restoring");
+    replaceFile(mark, "", { durable: true });
+    let isFinished = false;
+    const finish = () => {
+      isFinished = true;
+      rmSync(mark);
       syncToDisk(this.path);
+    };
+    return {
+      finish,
+      [Symbol.asyncDispose]: async () => {
+        if (!isFinished) await removeTrees(this.contents()).then(finish);
+      },
     };
   }
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { isId, type WorkspaceId } from "@paddock/contract";
-import { accounts, giveTo, runProgram, syncToDisk } from "@paddock/host";
+import { accounts, giveTo, removeTrees, runProgram, syncToDisk } from "@paddock/host";
 import type { DiskSpec } from "../driver.ts";
 
 /** A disk is a folder: `cipher` is gocryptfs's, `home` is an empty mount point, and `lock` is held by its machine. */
@@ -30,13 +30,7 @@ export function sandboxDisks(disksFolder: string, gocryptfs: string) {
 
     async deleteDisk(workspaceId: WorkspaceId): Promise<void> {
       const paths = [folderOf(workspaceId), `${folderOf(workspaceId)}.new`].filter(existsSync);
-      if (paths.length === 0) return;
-      // rm copes with any depth, and the guest may have left folders that their owner cannot write to.
-      const options = { timeoutMs: 3_600_000 };
-      const remove = () => runProgram(["rm", "-rf", "--", ...paths], options);
-      await remove().catch(() =>
-        runProgram(["chmod", "-R", "u+rwX", "--", ...paths.filter(existsSync)], options).then(remove),
-      );
+      if (paths.length > 0) await removeTrees(paths);
     },
 
     async listDisks(): Promise<WorkspaceId[]> {

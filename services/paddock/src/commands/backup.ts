@@ -2,7 +2,7 @@ import { createReadStream, existsSync, mkdirSync, readdirSync, rmSync } from "no
 import { dirname, join, resolve } from "node:path";
 import { hasRunningMachines, isSystemPath, localDisks, readDisk } from "@paddock/compute";
 import { pendingMigrations, surveyDatabase } from "@paddock/db";
-import { syncToDisk } from "@paddock/host";
+import { makeClosedFolder, realPlace, syncToDisk } from "@paddock/host";
 import { migrations } from "@paddock/migrations";
 import { requirePrerequisites } from "@paddock/setup";
 import { dumpDatabase } from "../backup/dump.ts";
@@ -22,12 +22,15 @@ async function requireNoMachines({ state }: Invocation): Promise<void> {
 /** Makes the folder, and returns what takes away an unfinished backup. */
 function claimFolder(path: string, stateDir: string): () => void {
   const refusal = (problem: string) => new Error(`The backup cannot go to ${path}: ${problem}`);
-  if (`${path}/`.startsWith(`${stateDir}/`)) throw refusal("that is in the state directory.");
-  if (isSystemPath(path)) throw refusal("sandboxes can read that folder.");
-  let made: string | undefined;
+  const place = realPlace(path);
+  if (`${place}/`.startsWith(`${stateDir}/`)) throw refusal("that is in the state directory.");
+  if (isSystemPath(place)) throw refusal("sandboxes can read that folder.");
+  // The top of a newly formatted drive counts as empty.
+  const contents = () => readdirSync(path).filter((name) => name !== "lost+found");
+  let made: boolean;
   try {
-    made = mkdirSync(path, { recursive: true, mode: 0o700 });
-    if (readdirSync(path).length === 0) mkdirSync(join(path, "disks"), { mode: 0o700 });
+    made = makeClosedFolder(path);
+    if (contents().length === 0) mkdirSync(join(path, "disks"), { mode: 0o700 });
     else throw Object.assign(new Error(), { code: "EEXIST" });
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
@@ -36,7 +39,7 @@ function claimFolder(path: string, stateDir: string): () => void {
     );
   }
   return () => {
-    for (const each of made ? [path] : readdirSync(path).map((name) => join(path, name)))
+    for (const each of made ? [path] : contents().map((name) => join(path, name)))
       rmSync(each, { recursive: true, force: true });
   };
 }

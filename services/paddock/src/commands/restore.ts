@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { writeDisk } from "@paddock/compute";
 import { surveyDatabase } from "@paddock/db";
@@ -46,6 +46,9 @@ async function postgresFor({ settings }: Invocation, { postgresMajor: least }: M
   return find(postgresMajor);
 }
 
+/** Node, Postgres and tar all give the first words. tar gives the second when the last block falls in mid-write. */
+const isOutOfRoom = ({ message }: Error) => /no space left on device|Wrote only \d+ of/i.test(message);
+
 /** Returns the disks that lack files: one guest's endless path must not cost the others their restore. */
 async function restoreDisks({ state }: Invocation, folder: BackupFolder, { files }: Manifest): Promise<string[]> {
   const partial: string[] = [];
@@ -54,7 +57,7 @@ async function restoreDisks({ state }: Invocation, folder: BackupFolder, { files
     if (!disk) continue;
     if (process.stderr.isTTY) console.error(`Restoring the disk of ${disk.workspaceId}`);
     await writeDisk(state.path, disk, folder.read(name)).catch((error: Error) => {
-      if (!error.message.includes("File name too long") || error.message.includes("No space left")) throw error;
+      if (!error.message.includes("File name too long") || isOutOfRoom(error)) throw error;
       partial.push(disk.workspaceId);
     });
   }
@@ -65,24 +68,25 @@ async function restoreInto(invocation: Invocation, folder: BackupFolder, manifes
   const { settings, state, started, log, interruption } = invocation;
   const release = await state.lock();
   if (release) started.defer(release);
-  if (!release || readdirSync(state.path).some((name) => name !== "lock" && name !== "lost+found"))
+  if (!release || state.contents().length > 0)
     throw new Error(`The state directory ${state.path} is in use. A restore needs a new one, given by --state-dir.`);
   const postgres = await postgresFor(invocation, manifest);
 
   interruption.trap();
   // Stays so if it is interrupted.
   process.exitCode = 1;
-  const finish = state.beginRestore();
+  const restoring = started.use(state.beginRestore());
   for (const name of stateFiles.filter((name) => manifest.files.some((file) => file.name === name)))
     replaceFile(state.file(name), readFileSync(join(folder.path, name), "utf8"));
   const partial = await restoreDisks(invocation, folder, manifest);
   if (!settings.DATABASE_URL) keep(started, await startPostgres(state.file("postgres"), postgres, log));
   const url = runningServer(invocation, "DATABASE_URL");
+  interruption.signal.throwIfAborted();
   await loadDatabase(postgres, url, join(folder.path, dumpFile));
   const { database } = await openInstallation(invocation, url, { upgrade: true });
   await recordRestore(database, manifest.madeAt);
   await runProgram(["sync", "--file-system", state.path], { timeoutMs: 3_600_000 });
-  finish();
+  restoring.finish();
 
   console.log(`Restored ${summaryOf(manifest)}, as of ${manifest.madeAt}. To start it:`);
   console.log(`  ${commandName("paddock")} up --state-dir ${shellWords(state.path)}`);
@@ -103,9 +107,16 @@ export async function restore(source: string | undefined, options: RestoreOption
   }
   const path = resolve(source);
   // Checked first, so that a faulty backup leaves nothing behind.
-  const manifest = await checkedManifest(new BackupFolder(path));
+  const manifest = await checkedManifest(new BackupFolder(path)).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "EACCES") throw error;
+    throw new Error(`The backup ${path} cannot be read by this user. Have root give it to them, with chown -R.`);
+  });
   if (options.check) return console.log(`The backup of ${manifest.madeAt} is whole: ${summaryOf(manifest)}.`);
   return invoke(options, { create: true }, (invocation) =>
-    restoreInto(invocation, new BackupFolder(path, invocation.interruption.signal), manifest),
+    restoreInto(invocation, new BackupFolder(path, invocation.interruption.signal), manifest).catch((error: Error) => {
+      if (!isOutOfRoom(error)) throw error;
+      const database = invocation.settings.DATABASE_URL ? ", or in the database of DATABASE_URL" : "";
+      throw new Error(`There is no room in ${invocation.state.path}${database}, for ${summaryOf(manifest)}.`);
+    }),
   );
 }

@@ -16,6 +16,10 @@ export function runningServer({ settings, state }: Invocation, setting: keyof ty
   if (given) return given;
   const { folder, url } = privateServers[setting];
   if (isRunning(state.file(folder))) return url(state.file(folder));
+  if (setting === "DATABASE_URL" && !postgresMajorOf(state.file(folder)))
+    throw new Error(
+      `DATABASE_URL is not set, and ${state.path} has no private database. Set it, or give the right --state-dir.`,
+    );
   throw new Error(`${setting} is not set, and \`paddock up\` is not running a private server in ${state.path}.`);
 }
 
