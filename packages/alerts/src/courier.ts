@@ -69,7 +69,8 @@ export class Courier {
         .forKeyShare()
         .execute();
       for (const event of events) {
-        if (event.orgId === "installation") this.#deps.log.warn({ event: event.type }, describeEvent(toEvent(event)));
+        const level = event.type === "audit.checkpoint" ? "info" : "warn";
+        if (event.orgId === "installation") this.#deps.log[level]({ event: event.type }, describeEvent(toEvent(event)));
         const deliveries = webhooks
           .filter((webhook) => isWanted(webhook, event))
           .map(({ id, orgId }) => ({ orgId, webhookId: id, eventId: event.id, eventType: event.type }));

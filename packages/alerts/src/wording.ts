@@ -23,6 +23,8 @@ export function describeEvent({ type, data }: Event): string {
       return `From ${String(data.from).slice(0, 10)}, the rule ${data.rule} will delete ${data.what}. See: agent cloud retention`;
     case "screen.finding":
       return `A tool's result in ${data.name} matched the rule ${data.rule}. See: agent cloud findings ${data.name}`;
+    case "audit.checkpoint":
+      return `The audit log has a signed checkpoint at entry ${data.sequence}.`;
     case "webhook.test":
       return "This is a test of Paddock's alerts.";
     default:
