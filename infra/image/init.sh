@@ -35,7 +35,7 @@ ulimit -n 65536
 enter="echo 0 >$group/cgroup.procs"' && exec /usr/bin/setpriv --reuid 1000 --regid 1000 --clear-groups --no-new-privs "$@"'
 mkfifo -m 600 /dev/settings
 {
-  /opt/paddock/bin/node --disable-sigusr1 --snapshot-blob /opt/paddock/node.snapshot /opt/paddock/guest.cjs \
+  /opt/paddock/bin/node --disable-sigusr1 --max-semi-space-size=8 --snapshot-blob /opt/paddock/node.snapshot /opt/paddock/guest.cjs \
     /bin/busybox sh -c "$enter" sh </dev/settings || :
   kill -USR1 1
 } &

@@ -117,7 +117,7 @@ for name in hosts resolv.conf; do mount -n --bind "boot/$name" "/etc/$name"; don
 
 # The image's authorities count too, for a gateway with a private one.
 export NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt
-exec bin/node --disable-sigusr1 /opt/paddock/guest.cjs choom -n 500 -- prlimit --nproc="$1" --core=0 \\
+exec bin/node --disable-sigusr1 --max-semi-space-size=8 /opt/paddock/guest.cjs choom -n 500 -- prlimit --nproc="$1" --core=0 \\
   setpriv --reuid 1000 --regid 1000 --clear-groups --no-new-privs --inh-caps=-all --bounding-set=-all
 `;
 
