@@ -12,7 +12,8 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/servers.ts",
     setupFiles: "test/support/each-file.ts",
-    maxWorkers: 2,
+    // One more than two cores, since most tests wait for processes.
+    maxWorkers: 3,
     reporters: ["default", "./test/support/summary.ts"],
     projects: [
       {

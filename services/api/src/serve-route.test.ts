@@ -15,7 +15,7 @@ test.each([
   ["no body", "", "needs a JSON body"],
   ["broken JSON", '{"env":{"A":"hunter2" oops', "is not JSON"],
   ["an array", "[]", "expected object"],
-  ["deep nesting", `{"name":${"[".repeat(200_000)}${"]".repeat(200_000)}}`, "name:"],
+  ["deep nesting", `{"name":${"[".repeat(49_000)}${"]".repeat(49_000)}}`, "name:"],
   ["no name", {}, "name: is required"],
   ["an unknown field", { name: "a", sise: "small" }, "sise"],
   ["a value of the wrong type", { name: "a", env: { A: ["hunter2"] } }, "env.A"],

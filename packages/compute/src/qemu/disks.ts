@@ -16,6 +16,14 @@ const withKey = (qemuImg: string, action: string, args: string[]) => [
   ...[qemuImg, action, "-q", ...keyObject("/dev/stdin"), ...args],
 ];
 
+/** Before 9.2.1, QEMU gives up whenever its trial of the key's derivation falls within one tick of the clock. */
+const encrypt = (command: string[], key: string, triesLeft = 20): Promise<string> =>
+  runProgram(command, { input: key }).catch((error: Error) =>
+    triesLeft > 1 && error.message.includes("accurate CPU usage")
+      ? encrypt(command, key, triesLeft - 1)
+      : Promise.reject(error),
+  );
+
 /** A disk is a folder: `home.qcow2` is an ext4 file system under LUKS, and `console.log` is its last machine's. */
 export function qemuDisks(disksFolder: string, qemuImg: string) {
   const folderOf = (workspaceId: WorkspaceId) => join(disksFolder, workspaceId);
@@ -54,9 +62,7 @@ export function qemuDisks(disksFolder: string, qemuImg: string) {
       await runProgram(["mke2fs", "-q", ...layout, blank, `${resources.diskGiB}G`]);
       // The key is random, so a slow derivation would add nothing.
       const format = "encrypt.format=luks,encrypt.key-secret=key,encrypt.iter-time=10";
-      await runProgram(withKey(qemuImg, "convert", ["-f", "raw", "-O", "qcow2", "-o", format, blank, disk]), {
-        input: key,
-      });
+      await encrypt(withKey(qemuImg, "convert", ["-f", "raw", "-O", "qcow2", "-o", format, blank, disk]), key);
       await rm(blank);
       await handOver(draft);
       for (const path of [disk, draft]) syncToDisk(path);

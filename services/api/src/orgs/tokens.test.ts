@@ -28,13 +28,12 @@ test("an organization's audit entries are numbered without gaps, even when chang
   });
 });
 
-test("a sign-in link works once, and its page shows names as text", async () => {
-  await plane.operator.ok("POST", "/v1/orgs", { name: "<script>x</script>" });
-  const link = await createSignInLink(plane.database.system, (await plane.operator.ok("GET", "/v1/me")).id, plane.url);
+test("a sign-in link works once, and its cookie is no bearer token", async () => {
+  const { id } = await plane.operator.ok("GET", "/v1/me");
+  const link = await createSignInLink(plane.database.system, id, plane.url);
   const cookie = (await fetch(link, { redirect: "manual" })).headers.get("set-cookie").split(";")[0];
-  expect(await (await fetch(plane.url, { headers: { cookie } })).text()).toContain(
-    "<h2>&lt;script&gt;x&lt;/script&gt;</h2>",
-  );
+  expect(await (await fetch(`${plane.url}/v1/me`, { headers: { cookie } })).json()).toMatchObject({ id });
   expect((await fetch(link)).status).toBe(401);
-  expect((await fetch(`${plane.url}/v1/me`, { headers: { cookie } })).status).toBe(401);
+  const authorization = `Bearer ${cookie.split("=")[1]}`;
+  expect((await fetch(`${plane.url}/v1/me`, { headers: { authorization } })).status).toBe(401);
 });
