@@ -28,6 +28,18 @@ set -e
 umask 022
 
 mount -t proc -o hidepid=invisible proc /proc
+mount -t sysfs sys /sys
+
+# The user's processes are one group, which cannot starve the daemon or this script of processes, memory or time.
+# Making it rewrites the kernel's code, so nothing else may be running yet: an emulated processor that is in that code
+# can keep a stale translation of it, and spin for ever.
+mount -t cgroup2 -o favordynmods cgroup /sys/fs/cgroup
+echo '+cpu +memory +pids' >/sys/fs/cgroup/cgroup.subtree_control
+mkdir $group
+echo "$processes" >$group/pids.max
+read -r _ kibibytes _ </proc/meminfo
+echo $((kibibytes / 1024 - 256))M >$group/memory.max
+echo 25 >$group/cpu.weight
 
 # Node is slow to load, so it does that beside all the rest. The daemon then waits for its settings.
 ulimit -c 0
@@ -41,7 +53,6 @@ mkfifo -m 600 /dev/settings
 } &
 exec 4>/dev/settings
 
-mount -t sysfs sys /sys
 mkdir /dev/pts /dev/shm
 mount -t devpts -o mode=620,ptmxmode=666 pts /dev/pts
 ln -s /proc/self/fd /dev/fd
@@ -72,15 +83,6 @@ mount -t ext4 -o nosuid,nodev,noatime,errors=remount-ro /dev/vdc /home || fail "
 /usr/sbin/resize2fs /dev/vdc >/dev/null 2>&1 || fail "the disk could not grow"
 # Also mends a home that its user has locked themselves out of.
 install -d -m 700 -o 1000 -g 1000 /home/agent
-
-# The user's processes are one group, which cannot starve the daemon or this script of processes, memory or time.
-mount -t cgroup2 -o favordynmods cgroup /sys/fs/cgroup
-echo '+cpu +memory +pids' >/sys/fs/cgroup/cgroup.subtree_control
-mkdir $group
-echo "$processes" >$group/pids.max
-read -r _ kibibytes _ </proc/meminfo
-echo $((kibibytes / 1024 - 256))M >$group/memory.max
-echo 25 >$group/cpu.weight
 
 printf '%s\n' "$settings" >&4
 exec 4>&-
