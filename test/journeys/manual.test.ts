@@ -19,6 +19,16 @@ test("every setting is explained", () => {
 });
 
 test.each(globSync(["*.md", "docs/*.md"]))("the links in %s lead somewhere", (page) => {
-  const targets = [...read(page).matchAll(/\]\((?!http)([^)#]+)/g)].map(([, target]) => join(dirname(page), target));
-  expect(targets.filter((target) => !existsSync(target))).toEqual([]);
+  const anchorsIn = (file) =>
+    [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const dead = [...read(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)/g)].filter(([, target, anchor]) => {
+    const file = target ? join(dirname(page), target) : page;
+    return !existsSync(file) || (anchor && !anchorsIn(file).includes(anchor));
+  });
+  expect(dead.map(([link]) => link)).toEqual([]);
 });
